@@ -1,0 +1,25 @@
+# The install without ROS. Each target sets up what it needs.
+PYTHON ?= python3
+BIN := .venv/bin
+BUILD_INPUTS := pyproject.toml $(wildcard ahirl_msgs/msg/*.msg)
+
+.PHONY: setup demo test lint
+.DELETE_ON_ERROR:
+
+setup: .venv/installed
+
+.venv/installed: $(BUILD_INPUTS)
+	$(PYTHON) -m venv .venv
+	$(BIN)/pip install --disable-pip-version-check --editable ".[dev]"
+	touch $@
+
+demo: setup
+	@PATH="$(CURDIR)/$(BIN):$$PATH" sh examples/demo.sh
+
+test: setup
+	$(BIN)/pytest
+
+lint: setup
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy

@@ -1,0 +1,10 @@
+# Asks the selector for an episode's start.
+
+Tick tick
+string settings     # JSON, as in RunInfo
+uint32 deal         # Mazes that were dealt before this one
+World world
+float64[2] goal
+float64 separation  # Least distance from start to goal, in m
+bool other_room     # Start in another quarter of the world than the goal
+uint8[] policy      # The policy's state, as safetensors

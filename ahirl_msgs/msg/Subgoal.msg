@@ -1,0 +1,5 @@
+# Where the ant walks during one step.
+
+Tick tick         # The state that this answers
+float64[2] point  # x and y
+bool by_operator  # The operator's click, as opposed to the policy's choice
