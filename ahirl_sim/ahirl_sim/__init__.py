@@ -1,0 +1,1 @@
+"""Worlds, the ant and its physics."""

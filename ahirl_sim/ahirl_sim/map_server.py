@@ -1,0 +1,130 @@
+"""Nav2's map_server format: a YAML file and an image."""
+
+from __future__ import annotations
+
+import warnings
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Annotated, Literal
+
+import numpy as np
+import yaml
+from PIL import Image
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, FiniteFloat, ValidationError
+
+from ahirl_sim.arrays import Floats, Ints, Pose
+from ahirl_sim.errors import InputError, describe
+
+MAX_PIXELS = 100_000_000
+MAX_YAML_BYTES = 1_000_000
+FREE, OCCUPIED, UNKNOWN = 0, 100, -1
+
+
+class _Description(BaseModel):
+    model_config = ConfigDict(coerce_numbers_to_str=True)
+
+    image: str = Field(min_length=1)
+    resolution: FiniteFloat = Field(gt=0)
+    origin: tuple[FiniteFloat, FiniteFloat, FiniteFloat]
+    negate: int
+    occupied_thresh: FiniteFloat
+    free_thresh: FiniteFloat
+    mode: Annotated[
+        Literal["trinary", "scale", "raw"], BeforeValidator(lambda m: str(m).lower())
+    ] = "trinary"
+
+
+@dataclass(frozen=True, eq=False)
+class OccupancyMap:
+    """What map_server would publish: 0 to 100, or -1 for unknown, with row 0 at the origin."""
+
+    values: Ints
+    resolution: float
+    origin: Pose
+
+    @classmethod
+    def read(cls, path: Path) -> OccupancyMap:
+        """Read a map as Jazzy's map_server does."""
+        description = _read_description(path)
+        grey, opaque = _read_image(path.parent / description.image, path)
+        values = _occupancy(description, np.iinfo(grey.dtype).max)[grey]
+        if opaque is not None and description.mode != "raw":
+            values[~opaque] = UNKNOWN
+        return cls(values[::-1], description.resolution, description.origin)
+
+    def write(self, path: Path) -> None:
+        """Write the YAML file and a PGM beside it, in `raw` mode, which keeps every value."""
+        image = path.with_suffix(".pgm")
+        description = _Description(
+            image=image.name,
+            resolution=self.resolution,
+            origin=self.origin,
+            negate=0,
+            occupied_thresh=0.65,
+            free_thresh=0.196,
+            mode="raw",
+        )
+        Image.fromarray(self.values[::-1].astype(np.uint8)).save(image)
+        text = yaml.safe_dump(description.model_dump(mode="json"), default_flow_style=None)
+        path.write_text(text, encoding="utf-8")
+
+    def scaled(self, factor: float) -> OccupancyMap:
+        """Enlarge the map about the map frame's origin."""
+        x, y, yaw = self.origin
+        return OccupancyMap(self.values, self.resolution * factor, (x * factor, y * factor, yaw))
+
+    def at(self, points: Floats) -> Ints:
+        """Return the value under each map-frame point; unknown outside the map."""
+        offset = (points - self.origin[:2]) @ [1, 1j] * np.exp(-1j * self.origin[2])
+        row, col = np.floor(np.array([offset.imag, offset.real]) / self.resolution).astype(int)
+        rows, cols = self.values.shape
+        inside = (row >= 0) & (row < rows) & (col >= 0) & (col < cols)
+        return np.where(inside, self.values[row * inside, col * inside], UNKNOWN)
+
+
+def _read_description(path: Path) -> _Description:
+    try:
+        if path.stat().st_size > MAX_YAML_BYTES:
+            raise InputError(f"{path}: a map's YAML file is at most {MAX_YAML_BYTES:,} bytes")
+        fields = yaml.safe_load(path.read_bytes())
+        if not isinstance(fields, dict):
+            raise InputError(f"{path}: expected 'key: value' lines, such as 'image: map.pgm'")
+        return _Description.model_validate(fields)
+    except (OSError, yaml.YAMLError, ValidationError) as error:
+        raise InputError(f"{path}: {describe(error)}") from None
+
+
+def _read_image(path: Path, source: Path) -> tuple[Ints, np.ndarray | None]:
+    """Return grey levels, and which pixels are opaque if any may not be."""
+    try:
+        with warnings.catch_warnings(action="ignore", category=Image.DecompressionBombWarning):
+            image = Image.open(path)
+        with image:
+            if image.width * image.height > MAX_PIXELS:
+                raise Image.DecompressionBombError
+            if image.mode.startswith("I"):  # 16 bits, which convert() would clip
+                return np.asarray(image).astype(np.uint16), None
+            if not image.has_transparency_data:
+                return np.asarray(image.convert("L")), None
+            pixels = np.asarray(image.convert("RGBA").convert("LA"))
+            return pixels[..., 0], pixels[..., 1] == 255
+    except Image.DecompressionBombError:
+        raise InputError(
+            f"{source}: its image is past the limit of {MAX_PIXELS:,} pixels"
+        ) from None
+    except (OSError, ValueError, SyntaxError) as error:
+        raise InputError(f"{source}: can't read its image {path}: {describe(error)}") from None
+
+
+def _occupancy(description: _Description, white: int) -> Ints:
+    """Return the occupancy of each grey level."""
+    shade = np.arange(white + 1) / white
+    if description.mode == "raw":
+        level = np.round(shade * 255)
+        return np.where(level <= OCCUPIED, level, UNKNOWN).astype(np.int8)
+    p = shade if description.negate else 1 - shade
+    free, occupied = description.free_thresh, description.occupied_thresh
+    between = np.full_like(p, UNKNOWN)
+    if description.mode == "scale" and occupied > free:
+        between = np.rint(100 * (p - free) / (occupied - free))
+    return np.select([p >= occupied, p <= free], [OCCUPIED, FREE], between).astype(np.int8)

@@ -1,0 +1,29 @@
+"""Finding a method by name: ours, or one that another package registers."""
+
+from importlib.metadata import entry_points
+from pkgutil import resolve_name
+from typing import Generic, TypeVar, cast
+
+from ahirl_sim.errors import InputError
+
+T = TypeVar("T")
+
+
+class Registry(Generic[T]):
+    """Imports a method only when it is asked for. Others join through `ahirl.KIND` entry points."""
+
+    def __init__(self, kind: str, **builtin: str) -> None:
+        self._kind, self._builtin = kind, builtin
+
+    def check(self, name: str) -> str:
+        """Return the `module:object` that a name stands for."""
+        if name in self._builtin:
+            return self._builtin[name]
+        installed = {entry.name: entry.value for entry in entry_points(group=f"ahirl.{self._kind}")}
+        if name not in installed:
+            names = ", ".join([*self._builtin, *installed])
+            raise InputError(f"unknown {self._kind} '{name}'; choose from {names}")
+        return installed[name]
+
+    def __getitem__(self, name: str) -> T:
+        return cast(T, resolve_name(self.check(name)))

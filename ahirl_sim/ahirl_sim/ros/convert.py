@@ -1,0 +1,120 @@
+"""Between messages and plain values.
+
+rclpy sends a number of the wrong type as garbage, so numbers become floats here.
+"""
+
+import array
+import math
+from collections.abc import Container, Iterable
+from typing import Any
+
+import numpy as np
+from builtin_interfaces.msg import Time
+from geometry_msgs.msg import Point as PointMessage
+from geometry_msgs.msg import Pose as PoseMessage
+from geometry_msgs.msg import Quaternion, Vector3
+from nav_msgs.msg import MapMetaData, OccupancyGrid
+from numpy.typing import ArrayLike
+from std_msgs.msg import Header
+
+from ahirl_msgs import msg
+from ahirl_sim.arrays import Floats, Ints, Point, Pose
+from ahirl_sim.errors import InputError
+from ahirl_sim.packing import pack_world
+from ahirl_sim.world import MAX_COORDINATE, World
+
+MAP_FRAME = "map"
+
+Tick = tuple[str, int, int]  # run, episode, step
+
+
+def floats(values: ArrayLike) -> Floats:
+    """Return a copy that an array field takes."""
+    return np.array(values, float)
+
+
+def finite(values: Iterable[float], what: str) -> Any:
+    """Return numbers from a message as a tuple, or refuse them."""
+    numbers = tuple(map(float, values))
+    if not all(abs(number) <= 2 * MAX_COORDINATE for number in numbers):
+        raise InputError(f"{what} is not finite, or is far off any map")
+    return numbers
+
+
+def tick_of(message: Any) -> Tick:
+    """Return the tick of a message that has one."""
+    tick = message.tick
+    return tick.run, tick.episode, tick.step
+
+
+def is_superseded(tick: Tick, now: Tick, runs: Container[str]) -> bool:
+    """Tell whether a tick is of an earlier episode than now, or of none of the announced runs."""
+    return tick[1] < now[1] if tick[0] == now[0] else tick[0] not in runs and now[0] in runs
+
+
+def to_tick(run: str, episode: int, step: int = 0) -> msg.Tick:
+    """Make a tick."""
+    return msg.Tick(run=run, episode=episode, step=step)
+
+
+def to_world(world: World) -> msg.World:
+    """Pack a world. `unpack_world` reads the message."""
+    fields = pack_world(world)
+    return msg.World(**fields | {"cells": array.array("B", fields["cells"])})
+
+
+def to_time(nanoseconds: int) -> Time:
+    """Make a stamp."""
+    return Time(sec=nanoseconds // 10**9, nanosec=nanoseconds % 10**9)
+
+
+def nanoseconds_of(stamp: Time) -> int:
+    """Read a stamp."""
+    return int(stamp.sec * 10**9 + stamp.nanosec)
+
+
+def to_point(x: float, y: float, z: float = 0.0) -> PointMessage:
+    """Make a point."""
+    return PointMessage(x=float(x), y=float(y), z=float(z))
+
+
+def to_vector(x: float, y: float, z: float) -> Vector3:
+    """Make a vector."""
+    return Vector3(x=float(x), y=float(y), z=float(z))
+
+
+def to_quaternion(w: float, x: float, y: float, z: float) -> Quaternion:
+    """Make a quaternion from MuJoCo's order."""
+    return Quaternion(w=float(w), x=float(x), y=float(y), z=float(z))
+
+
+def to_pose(x: float, y: float, yaw: float = 0.0, z: float = 0.0) -> PoseMessage:
+    """Make a level pose."""
+    turn = to_quaternion(math.cos(yaw / 2), 0, 0, math.sin(yaw / 2))
+    return PoseMessage(position=to_point(x, y, z), orientation=turn)
+
+
+def point_of(header: Header, point: PointMessage) -> Point:
+    """Return a stamped point's x and y, or refuse a frame other than the map's."""
+    if header.frame_id.lstrip("/") != MAP_FRAME:
+        raise InputError(
+            f"the frame is {header.frame_id!r}, not '{MAP_FRAME}'; set RViz's Fixed Frame to that"
+        )
+    return point.x, point.y
+
+
+def pose_of(header: Header, pose: PoseMessage) -> Pose:
+    """Return a stamped pose's x, y and yaw."""
+    turn = pose.orientation
+    return *point_of(header, pose.position), 2 * math.atan2(turn.z, turn.w)
+
+
+def to_grid(world: World, values: Ints, z: float = 0.0) -> OccupancyGrid:
+    """Lay values of -1 to 100 on a world's cells. The stamp is zero, which fits any time."""
+    rows, cols = world.walls.shape
+    origin = to_pose(*world.origin, z)
+    return OccupancyGrid(
+        header=Header(frame_id=MAP_FRAME),
+        info=MapMetaData(resolution=float(world.cell), width=cols, height=rows, origin=origin),
+        data=array.array("b", values.astype(np.int8).tobytes()),
+    )

@@ -1,0 +1,102 @@
+"""The standard topics: clock, frames, map, odometry, joints and robot description."""
+
+import time
+
+import numpy as np
+from builtin_interfaces.msg import Time
+from geometry_msgs.msg import Transform, TransformStamped
+from nav_msgs.msg import Odometry
+from rosgraph_msgs.msg import Clock
+from scipy.spatial.transform import Rotation
+from sensor_msgs.msg import JointState
+from std_msgs.msg import Header, String
+from tf2_msgs.msg import TFMessage
+
+from ahirl_msgs import msg
+from ahirl_sim import ant, skeleton
+from ahirl_sim.arrays import Floats
+from ahirl_sim.map_server import OCCUPIED
+from ahirl_sim.ros import convert, topics
+from ahirl_sim.ros.node import GraphNode
+from ahirl_sim.world import World
+
+ODOM_FRAME = "odom"
+SHORTEST_GAP = 1 / 30  # s of wall time; flat out, most steps are not shown
+REPEAT = 0.25  # s, for those who join while the simulation waits
+
+
+class Telemetry:
+    """By REP 105 the pose in `odom` never jumps, so a reset moves `odom` within `map`."""
+
+    def __init__(self, node: GraphNode) -> None:
+        self._clock, self._tf = node.advertise(topics.CLOCK), node.advertise(topics.TF)
+        self._odom, self._joints = node.advertise(topics.ODOM), node.advertise(topics.JOINT_STATES)
+        self._map, self._static = node.advertise(topics.MAP), node.advertise(topics.TF_STATIC)
+        self._description = node.advertise(topics.ROBOT_DESCRIPTION)
+        self._urdf = String(data=skeleton.urdf())
+        self._state: msg.State | None = None
+        self._shown_at = 0.0
+        self._odom_place, self._odom_turn = np.zeros(3), Rotation.identity()
+        node.every(REPEAT, self._publish)
+
+    def reset(self, world: World, state: msg.State) -> None:
+        """Show a new episode. RViz forgets latched data when its clock resets, so all is sent."""
+        if before := self._state:
+            yaw = float(ant.heading(state.qpos) - ant.heading(before.qpos))
+            turn = Rotation.from_euler("z", yaw)
+            self._odom_place = state.qpos[:3] + turn.apply(self._odom_place - before.qpos[:3])
+            self._odom_place[2], self._odom_turn = 0.0, turn * self._odom_turn
+        self._map.publish(convert.to_grid(world, OCCUPIED * world.walls))
+        self._description.publish(self._urdf)
+        self._static.publish(TFMessage(transforms=_links(state, moving=False)))
+        self._state = state
+        self._publish()
+
+    def show(self, state: msg.State) -> None:
+        """Show a step."""
+        self._state = state
+        if time.monotonic() - self._shown_at >= SHORTEST_GAP:
+            self._publish()
+
+    def _publish(self) -> None:
+        if (state := self._state) is None:
+            return
+        self._shown_at, stamp = time.monotonic(), state.stamp
+        body = Rotation.from_quat(state.qpos[3:7], scalar_first=True)
+        place = self._odom_turn.apply(state.qpos[:3] - self._odom_place, inverse=True)
+        turn = (self._odom_turn.inv() * body).as_quat(scalar_first=True)
+        odom_turn = self._odom_turn.as_quat(scalar_first=True)
+        frames = [
+            _frame(stamp, convert.MAP_FRAME, ODOM_FRAME, self._odom_place, odom_turn),
+            _frame(stamp, ODOM_FRAME, skeleton.BASE, place, turn),
+        ]
+        odom = Odometry(
+            header=Header(stamp=stamp, frame_id=ODOM_FRAME), child_frame_id=skeleton.BASE
+        )
+        odom.pose.pose.position = convert.to_point(*place)
+        odom.pose.pose.orientation = convert.to_quaternion(*turn)
+        odom.twist.twist.linear = convert.to_vector(*body.apply(state.qvel[:3], inverse=True))
+        odom.twist.twist.angular = convert.to_vector(*state.qvel[3:6])  # MuJoCo's is the body's
+        joints = JointState(header=Header(stamp=stamp), name=list(ant.JOINT_NAMES))
+        joints.position, joints.velocity = state.qpos[7:].tolist(), state.qvel[6:].tolist()
+
+        self._clock.publish(Clock(clock=stamp))
+        self._tf.publish(TFMessage(transforms=frames + _links(state, moving=True)))
+        self._odom.publish(odom)
+        self._joints.publish(joints)
+
+
+def _links(state: msg.State, *, moving: bool) -> list[TransformStamped]:
+    return [
+        _frame(state.stamp, link.parent, link.name, np.array(link.origin), link.turn(state.qpos))
+        for link in skeleton.LINKS
+        if bool(link.joint) == moving
+    ]
+
+
+def _frame(stamp: Time, parent: str, child: str, place: Floats, turn: Floats) -> TransformStamped:
+    transform = Transform(
+        translation=convert.to_vector(*place), rotation=convert.to_quaternion(*turn)
+    )
+    header = Header(stamp=stamp, frame_id=parent)
+    return TransformStamped(header=header, child_frame_id=child, transform=transform)

@@ -1,0 +1,57 @@
+"""The source of a run's episodes: a named kind of maze, or a user's map."""
+
+from collections.abc import Mapping
+from pathlib import Path
+
+from ahirl_sim import mazes
+from ahirl_sim.errors import InputError
+from ahirl_sim.map_files import load_world
+from ahirl_sim.mazes import Split
+from ahirl_sim.seeds import stream
+from ahirl_sim.tasks import Setting, Task
+from ahirl_sim.world import World
+
+
+class Worlds:
+    """Deals numbered episodes. The same seed and number always give the same one."""
+
+    def __init__(
+        self,
+        name: str | World,
+        *,
+        scale: float = 1.0,
+        floors: Mapping[str, str] | None = None,
+        layout_seed: int = 0,
+    ) -> None:
+        """`layout_seed` is the run's seed, which chooses the layout of `paper-fixed`."""
+        self.name = name if isinstance(name, str) else ""
+        self.fixed: World | None = None
+        if isinstance(name, World):
+            self.fixed = name
+        elif name in mazes.GENERATORS:
+            if scale != 1 or floors:
+                raise InputError(f"--scale and --floor are for map files, and '{name}' is not one")
+            if name == "paper-fixed":
+                self.fixed = mazes.paper(stream(layout_seed, name), "teach")
+        elif Path(name).is_file():
+            self.fixed = load_world(Path(name), scale=scale, floors=floors or {})
+        else:
+            raise InputError(
+                f"world '{name}' is not a file or one of {', '.join(mazes.GENERATORS)}"
+            )
+        try:
+            self.setting(0, 0, "teach")
+        except InputError as error:
+            raise InputError(f"{self.name or 'world'}: {error}") from None
+
+    def setting(self, seed: int, episode: int, split: Split) -> Setting:
+        """Deal an episode's world and goal."""
+        rng = stream(seed, f"{split} setting", episode)
+        world = self.fixed or mazes.GENERATORS[self.name](rng, split)
+        separation = 2.3 if self.name in ("paper", "paper-fixed") else 5.0
+        return Setting.draw(world, rng, separation, other_room=self.name == "four-rooms")
+
+    def task(self, seed: int, episode: int, split: Split) -> Task:
+        """Deal a whole episode, with a random start."""
+        setting = self.setting(seed, episode, split)
+        return setting.task(setting.starts(stream(seed, f"{split} start", episode), 1)[0])
