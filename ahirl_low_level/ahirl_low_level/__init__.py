@@ -1,0 +1,1 @@
+"""The controller that walks the ant to a subgoal, and its training."""

@@ -1,0 +1,106 @@
+"""Deep Deterministic Policy Gradient (Lillicrap et al. 2015), for actions within -1 and 1."""
+
+import copy
+from dataclasses import dataclass
+from itertools import pairwise
+from typing import NamedTuple
+
+import torch
+from torch import Tensor, nn
+from torch.nn.functional import linear, mse_loss
+
+
+@dataclass(frozen=True, kw_only=True)
+class DDPGSettings:
+    """The algorithm's own settings."""
+
+    hidden: tuple[int, ...] = (96, 96)
+    actor_rate: float = 2e-3
+    critic_rate: float = 3e-3
+    target_rate: float = 0.05  # tau
+    saturation_penalty: float = 1e-3  # keeps the actor's tanh off its flat ends
+    value_range: tuple[float, float] = (-float("inf"), float("inf"))
+
+
+class Transitions(NamedTuple):
+    """A batch. `discount` is 0 where nothing follows."""
+
+    observation: Tensor
+    action: Tensor
+    reward: Tensor
+    discount: Tensor
+    next_observation: Tensor
+
+
+class Network(nn.Module):
+    """A multilayer perceptron with ReLU."""
+
+    def __init__(self, sizes: tuple[int, ...], generator: torch.Generator) -> None:
+        super().__init__()
+        self._layers = []
+        for number, (inputs, outputs) in enumerate(pairwise(sizes)):
+            bound = inputs**-0.5
+            weight = torch.empty(outputs, inputs).uniform_(-bound, bound, generator=generator)
+            layer = nn.Parameter(weight), nn.Parameter(torch.zeros(outputs))
+            self.register_parameter(f"weight{number}", layer[0])
+            self.register_parameter(f"bias{number}", layer[1])
+            self._layers.append(layer)
+
+    def forward(self, x: Tensor) -> Tensor:
+        """Apply the layers."""
+        for layer in self._layers[:-1]:
+            x = linear(x, *layer).relu_()
+        return linear(x, *self._layers[-1])
+
+
+class DDPG:
+    """An actor, a critic and their slow copies."""
+
+    def __init__(
+        self, *, observations: int, actions: int, settings: DDPGSettings, seed: int
+    ) -> None:
+        generator = torch.Generator().manual_seed(seed)
+        self.settings = settings
+        self.actor = Network((observations, *settings.hidden, actions), generator)
+        self.critic = Network((observations + actions, *settings.hidden, 1), generator)
+        self.target_actor, self.target_critic = copy.deepcopy((self.actor, self.critic))
+        self._actor_weights = list(self.actor.parameters())
+        self._weights: list[Tensor] = [*self.actor.parameters(), *self.critic.parameters()]
+        self._targets: list[Tensor] = [
+            *self.target_actor.parameters(),
+            *self.target_critic.parameters(),
+        ]
+        self.optimizer = torch.optim.Adam(
+            [
+                {"params": self.actor.parameters(), "lr": settings.actor_rate},
+                {"params": self.critic.parameters(), "lr": settings.critic_rate},
+            ],
+            fused=True,
+        )
+
+    @torch.no_grad()
+    def act(self, observation: Tensor) -> Tensor:
+        """Return the actor's action, without exploration."""
+        return self.actor.forward(observation).tanh_()
+
+    def update(self, batch: Transitions) -> None:
+        """Take one step on the critic's Bellman error and on the actor's value."""
+        with torch.no_grad():
+            next_action = self.target_actor.forward(batch.next_observation).tanh_()
+            next_value = _value(self.target_critic, batch.next_observation, next_action)
+            target = (batch.reward + batch.discount * next_value).clamp_(*self.settings.value_range)
+
+        self.optimizer.zero_grad()
+        mse_loss(_value(self.critic, batch.observation, batch.action), target).backward()
+        drive = self.actor.forward(batch.observation)
+        value = _value(self.critic, batch.observation, drive.tanh()).mean()
+        loss = self.settings.saturation_penalty * drive.square().mean() - value
+        loss.backward(inputs=self._actor_weights)
+        self.optimizer.step()
+
+        with torch.no_grad():
+            torch._foreach_lerp_(self._targets, self._weights, self.settings.target_rate)
+
+
+def _value(critic: Network, observation: Tensor, action: Tensor) -> Tensor:
+    return critic.forward(torch.cat([observation, action], dim=1)).squeeze(1)

@@ -1,0 +1,100 @@
+"""The task that the controller practises: walk to subgoals, calmly and upright."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ahirl_low_level.observation import observe_body, plane
+from ahirl_sim import ant
+from ahirl_sim.arrays import Array, Bools, Floats
+from ahirl_sim.physics import Ants
+from ahirl_sim.tasks import FALLEN
+
+REACHED = 0.5  # m
+SUBGOAL_RANGE = (1.0, 4.0)  # m
+TOP_SPEED = 2.2  # m/s past which progress earns no more
+SUBGOAL_STEPS = 30
+EPISODE_STEPS = 150
+
+
+def progress_reward(before: Array, after: Array) -> Floats:
+    """Reward coming closer, given the subgoal's offset before and after a step."""
+    gain = (np.abs(before) - np.abs(after)) / ant.CONTROL_STEP
+    return np.minimum(gain, TOP_SPEED) / TOP_SPEED
+
+
+def posture_reward(qpos: Floats) -> Floats:
+    """Punish tilting and jumping, which come before every fall."""
+    upright = ant.uprightness(qpos)
+    return -3 * (1 - upright) - 2 * np.maximum(qpos[:, 2] - 0.7, 0) - 5 * (upright < FALLEN)
+
+
+def draw_subgoals(rng: np.random.Generator, count: int, nearest: float = SUBGOAL_RANGE[0]) -> Array:
+    """Draw subgoal offsets in any direction."""
+    return rng.uniform(nearest, SUBGOAL_RANGE[1], count) * np.exp(2j * np.pi * rng.random(count))
+
+
+@dataclass(frozen=True)
+class Glimpse:
+    """All ants at one moment."""
+
+    body: Floats
+    position: Array
+    turn: Array
+
+    @classmethod
+    def of(cls, ants: Ants) -> "Glimpse":
+        """Look at the ants as they are now."""
+        body, turn = observe_body(ants.qpos, ants.qvel)
+        return cls(body, plane(ants.qpos), turn)
+
+    def offset(self, subgoal: Array) -> Array:
+        """Return map-frame subgoals in the heading frame."""
+        return (subgoal - self.position) * self.turn
+
+
+class Practice:
+    """Ants on an open floor, each with a subgoal that is renewed once reached or stale."""
+
+    def __init__(
+        self, count: int, rng: np.random.Generator, *, threads: int = 0, shove: float = 0.0
+    ) -> None:
+        """`shove` is the chance, each step, that an ant is knocked as a wall would knock it."""
+        self.ants, self._rng, self._shove = Ants(count, threads=threads), rng, shove
+        self.subgoal = np.zeros(count, complex)
+        self._age = rng.integers(EPISODE_STEPS, size=count)
+        self._restart(np.ones(count, bool))
+        self.now = Glimpse.of(self.ants)
+
+    def step(self, torques: Floats) -> tuple[Glimpse, Floats, Bools, Bools]:
+        """Return the result, its posture reward, who fell and whose episode ended.
+
+        Afterwards `now` and `subgoal` are what the next step starts from.
+        """
+        shoved = np.flatnonzero(self._rng.random(len(torques)) < self._shove)
+        self.ants.qvel[shoved, :6] += self._rng.normal(size=(len(shoved), 6)) * (1, 1, 0.5, 2, 2, 2)
+        self.ants.step(torques)
+        after = Glimpse.of(self.ants)
+        posture, fell = posture_reward(self.ants.qpos), ant.uprightness(self.ants.qpos) < FALLEN
+
+        self._age += 1
+        # Some ants keep a subgoal that they have reached, and so learn to stand.
+        reached = np.abs(after.offset(self.subgoal)) < REACHED
+        renew = (reached & (self._rng.random(len(fell)) < 0.3)) | (self._age % SUBGOAL_STEPS == 0)
+        self.subgoal = np.where(
+            renew, after.position + draw_subgoals(self._rng, len(fell)), self.subgoal
+        )
+        ended = fell | (self._age % EPISODE_STEPS == 0)
+        self._restart(ended)
+        self.now = Glimpse.of(self.ants) if ended.any() else after
+        return after, posture, fell, ended
+
+    def _restart(self, which: Bools) -> None:
+        for index in np.flatnonzero(which).tolist():
+            qpos = ant.standing((0.0, 0.0, 0.0))
+            if self._rng.random() < 0.3:  # dropped with straight legs, as other suites start it
+                qpos[2], qpos[7:] = 0.75, 0.0
+                qpos += self._rng.uniform(-0.1, 0.1, ant.NQ)
+                qpos[3:7] /= np.linalg.norm(qpos[3:7])
+            self.ants.reset(index, None, qpos)
+            self.subgoal[index] = draw_subgoals(self._rng, 1)[0]

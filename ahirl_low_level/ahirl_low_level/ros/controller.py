@@ -1,0 +1,70 @@
+"""The controller node: torques for each state and subgoal of the same step."""
+
+from collections import OrderedDict
+from typing import Any
+
+from ahirl_low_level.controller import Controller
+from ahirl_msgs import msg
+from ahirl_sim import ant
+from ahirl_sim.arrays import Point
+from ahirl_sim.packing import unpack_world
+from ahirl_sim.ros import convert, topics
+from ahirl_sim.ros.node import GraphNode, run
+from ahirl_sim.world import World
+
+KEPT = 4  # messages of each kind, so that a stray one displaces nothing
+
+
+class ControllerNode(GraphNode):
+    """The episode, the state and the subgoal may come in any order."""
+
+    def __init__(self, **options: Any) -> None:
+        super().__init__("controller", **options)
+        weights = self.setting("controller", "", "A safetensors file; empty for the shipped one")
+        self._controller = Controller.load(weights)
+        self._worlds: OrderedDict[tuple[str, int], World] = OrderedDict()
+        self._states: OrderedDict[convert.Tick, msg.State] = OrderedDict()
+        self._subgoals: OrderedDict[convert.Tick, Point] = OrderedDict()
+        self._torques = self.advertise(topics.TORQUES)
+        self.listen(topics.EPISODE, self._on_episode)
+        self.listen(topics.STATE, self._on_state)
+        self.listen(topics.SUBGOAL, self._on_subgoal)
+
+    def _on_episode(self, episode: msg.Episode) -> None:
+        _keep(self._worlds, convert.tick_of(episode.state)[:2], unpack_world(episode.world))
+        if self._subgoals:
+            self._answer(next(reversed(self._subgoals)))
+
+    def _on_state(self, state: msg.State) -> None:
+        ant.check_state(state.qpos, state.qvel)
+        _keep(self._states, tick := convert.tick_of(state), state)
+        self._answer(tick)
+
+    def _on_subgoal(self, subgoal: msg.Subgoal) -> None:
+        point = convert.finite(subgoal.point, "the subgoal")
+        _keep(self._subgoals, tick := convert.tick_of(subgoal), point)
+        self._answer(tick)
+
+    def _answer(self, tick: convert.Tick) -> None:
+        world, state = self._worlds.get(tick[:2]), self._states.get(tick)
+        if world and state and (subgoal := self._subgoals.get(tick)):
+            values = self._controller.torques(
+                [world], state.qpos[None], state.qvel[None], [subgoal]
+            )
+            self._torques.publish(msg.Torques(tick=state.tick, values=convert.floats(values[0])))
+
+
+def _keep(recent: OrderedDict[Any, Any], key: object, value: object) -> None:
+    recent[key] = value
+    recent.move_to_end(key)
+    if len(recent) > KEPT:
+        recent.popitem(last=False)
+
+
+def main() -> None:
+    """Run the node."""
+    run(ControllerNode)
+
+
+if __name__ == "__main__":
+    main()
