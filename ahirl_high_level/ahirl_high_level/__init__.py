@@ -1,0 +1,1 @@
+"""Labels, DAgger, and the policies that choose subgoals."""

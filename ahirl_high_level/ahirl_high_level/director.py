@@ -1,0 +1,129 @@
+"""What teaching and driving share: one episode at a time, which an operator may set up."""
+
+from abc import ABC, abstractmethod
+from collections import deque
+from concurrent.futures import Future
+
+from ahirl_high_level.actions import Action, Moment, Reset, Steer, Steering, Wait
+from ahirl_high_level.learner import Learner
+from ahirl_high_level.pilot import Pilot
+from ahirl_high_level.policy import Plan, Policy
+from ahirl_sim import ant
+from ahirl_sim.arrays import Floats, Point, Pose
+from ahirl_sim.errors import InputError
+from ahirl_sim.tasks import Outcome, Task
+
+MEMORY = 500  # steps back that a correction may refer to
+ROOM_TO_STAND = 0.7  # m from a wall, under which the ant's legs would start inside it
+
+
+class Director(ABC):
+    """Is told what happened, and answers what to do next. It blocks on nothing.
+
+    A method that raises `InputError` has changed nothing that is stored.
+    """
+
+    def __init__(self, learner: Learner, episode: int) -> None:
+        self.learner = learner
+        self.episode = episode  # the current one, or the last while there is none
+        self.task: Task | None = None
+        self.running = False
+        self.plan: Future[Plan] | None = None
+        self.moments: deque[Moment] = deque(maxlen=MEMORY)
+        self._pilot: Pilot | None = None
+        self._action: Action | None = None
+        self._finishing = False
+
+    @property
+    def step(self) -> int:
+        """The latest step that was observed."""
+        return self.moments[-1].step if self.moments else 0
+
+    def next(self) -> Action:
+        """Return what to do. It is the same object until something happens."""
+        action = self._action
+        if action is None or (isinstance(action, Wait) and action.future.done()):
+            action = self._action = self._decide()
+        return action
+
+    def observe(self, episode: int, step: int, qpos: Floats, qvel: Floats) -> None:
+        """Take the ant's state after a reset or a step."""
+        if episode != self.episode or not self.running or self.task is None:
+            raise InputError(f"episode {episode} is not under way")
+        ant.check_state(qpos, qvel)
+        if step != (expected := self.moments[-1].step + 1 if self.moments else 0):
+            raise InputError(f"the state is for step {step}, and step {expected} is next")
+        self.moments.append(Moment(step, qpos, qvel))
+        self._action = None
+        if outcome := self.task.outcome(qpos, step):
+            self._end(outcome)
+
+    def skip(self) -> None:
+        """End the episode."""
+        self._abandon()
+
+    def finish(self) -> None:
+        """End the run."""
+        self._abandon()
+        self._finishing, self._action = True, None
+
+    def set_goal(self, goal: Point) -> None:
+        """Start an episode from where the ant is to a new goal."""
+        task = self._current_task()
+        x, y, yaw = task.start
+        if self.moments and not task.world.is_wall(self.moments[-1].position):
+            (x, y), yaw = self.moments[-1].position, float(ant.heading(self.moments[-1].qpos))
+        self._set_up(Task.between(task.world, (x, y, yaw), goal))
+
+    def move_ant(self, pose: Pose) -> None:
+        """Start an episode from a new place."""
+        task = self._current_task()
+        task.world.check_free(pose[:2], "the start")
+        if task.world.clearance_at(pose[:2]) < ROOM_TO_STAND:
+            raise InputError(f"the ant needs {ROOM_TO_STAND} m from walls to stand")
+        self._set_up(Task.between(task.world, pose, self._goal_after_move(task, pose)))
+
+    @abstractmethod
+    def _decide(self) -> Action: ...
+
+    def _goal_after_move(self, task: Task, pose: Pose) -> Point:
+        return task.goal
+
+    def _abandon(self) -> None:
+        if self.running:
+            self._end(Outcome.SKIPPED)
+
+    def _set_up(self, task: Task) -> None:
+        self._abandon()
+        self._begin(task)
+
+    def _begin(self, task: Task) -> None:
+        self.episode += 1
+        self.task, self.running = task, True
+        self.moments.clear()
+        self._replan()
+        self._action = Reset(self.episode, task)
+
+    def _end(self, outcome: Outcome) -> None:
+        self.running, self._action = False, None
+
+    def _replan(self) -> None:
+        task = self._current_task()
+        self.plan, self._pilot = (
+            self.learner.then(lambda policy: self._make_plan(policy, task)),
+            None,
+        )
+
+    def _make_plan(self, policy: Policy, task: Task) -> Plan:
+        return policy.plan(task.world, task.goal)
+
+    def _steer_alone(self, plan: Plan) -> Steer:
+        self._pilot = self._pilot or Pilot(plan)
+        now = self.moments[-1]
+        subgoal = self._pilot.subgoal(now.step, now.qpos, now.qvel)
+        return Steer(self.episode, now.step, subgoal, Steering.POLICY)
+
+    def _current_task(self) -> Task:
+        if self.task is None or self._finishing:
+            raise InputError("no episode is under way")
+        return self.task

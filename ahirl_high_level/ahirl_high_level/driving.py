@@ -1,0 +1,40 @@
+"""Driving: the taught policy walks to the goals that it is given, and nothing is stored."""
+
+from itertools import count
+
+from ahirl_high_level.actions import Action, Finish, Idle, Wait
+from ahirl_high_level.director import Director
+from ahirl_high_level.learner import Learner
+from ahirl_sim.arrays import Point, Pose
+from ahirl_sim.tasks import Outcome, Task
+from ahirl_sim.worlds import Worlds
+
+
+class Driving(Director):
+    """An ant with no goal has its own position as the goal."""
+
+    def __init__(self, learner: Learner, worlds: Worlds, seed: int) -> None:
+        super().__init__(learner, episode=-1)
+        self.outcome = Outcome.RUNNING  # of the last goal that was given
+        self._tasks = (worlds.task(seed, number, "test") for number in count())
+        self.skip()
+
+    def skip(self) -> None:
+        """Go on to another unseen maze, or to another place on a map."""
+        task = next(self._tasks)
+        self._set_up(Task.between(task.world, task.start, task.start[:2]))
+
+    def _decide(self) -> Action:
+        if self._finishing:
+            return Finish()
+        if not self.running or self.plan is None:
+            return Idle()
+        return self._steer_alone(self.plan.result()) if self.plan.done() else Wait(self.plan)
+
+    def _goal_after_move(self, task: Task, pose: Pose) -> Point:
+        return pose[:2]
+
+    def _end(self, outcome: Outcome) -> None:
+        super()._end(outcome)
+        had_goal = self.task is not None and self.task.goal != self.task.start[:2]
+        self.outcome = outcome if had_goal else Outcome.RUNNING

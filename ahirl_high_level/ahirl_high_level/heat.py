@@ -1,0 +1,37 @@
+"""Heat maps of a plan, with 0 to 100 for each cell."""
+
+import math
+
+import numpy as np
+
+from ahirl_high_level.policy import Plan
+from ahirl_sim import ant
+from ahirl_sim.arrays import Ints
+from ahirl_sim.world import World
+
+COST_SPAN = 30.0  # times the cheapest floor's cost, at which the heat is full
+DOUBT_SPAN = 2.0
+DOUBT_SAMPLES = 1200
+
+
+def cost_heat(plan: Plan, world: World) -> Ints:
+    """Return the learned cost on a log scale. A policy that has none leaves the map cold."""
+    cost = plan.cost()
+    if cost is None:
+        return np.zeros(world.walls.shape, np.int8)
+    return _heat(np.log(cost / cost[~world.walls].min()) / math.log(COST_SPAN), world)
+
+
+def doubt_heat(plan: Plan, world: World) -> Ints:
+    """Return the doubt of an ant that stands at each place. From 50 up, it would ask."""
+    rows, cols = world.walls.shape
+    stride = math.ceil(math.sqrt(rows * cols / DOUBT_SAMPLES))
+    row, col = (np.minimum(np.arange(0, n, stride) + stride // 2, n - 1) for n in (rows, cols))
+    places = world.centres((row[:, None] * cols + col).ravel())
+    doubts = plan.doubts(*ant.at_rest(np.pad(places, ((0, 0), (0, 1)))))
+    coarse = doubts.reshape(len(row), len(col)) / DOUBT_SPAN
+    return _heat(coarse.repeat(stride, axis=0).repeat(stride, axis=1)[:rows, :cols], world)
+
+
+def _heat(shares: np.ndarray, world: World) -> Ints:
+    return np.where(world.walls, 0, np.round(100 * np.clip(shares, 0, 1))).astype(np.int8)

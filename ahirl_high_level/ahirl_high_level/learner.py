@@ -1,0 +1,49 @@
+"""The labels and the policy that follows from them, fitted in the background."""
+
+from collections.abc import Callable
+from concurrent.futures import Future, ThreadPoolExecutor
+from typing import TypeVar
+
+from ahirl_high_level.checkpoints import Checkpoints
+from ahirl_high_level.labels import Label
+from ahirl_high_level.policy import Policy
+from ahirl_high_level.store import Store
+
+T = TypeVar("T")
+
+
+class Learner:
+    """Work is done in the order in which it was asked for, on one thread."""
+
+    def __init__(self, store: Store, checkpoints: Checkpoints) -> None:
+        self.store, self._checkpoints = store, checkpoints
+        self.labels = store.labels()
+        self._worker = ThreadPoolExecutor(1, "fit")
+        self.policy: Future[Policy] = self._fit()
+
+    def add(self, label: Label) -> bool:
+        """Store a label and start its fit. Return false if it was there already."""
+        if not self.store.add([label]):
+            return False
+        self.labels.append(label)
+        self.policy = self._fit()
+        return True
+
+    def undo(self) -> Label:
+        """Take back the last label and its effect."""
+        self.store.undo([self.labels[-1].id])
+        label = self.labels.pop()
+        self.policy = self._fit()
+        return label
+
+    def then(self, work: Callable[[Policy], T]) -> Future[T]:
+        """Apply `work` to the policy of the labels as they are now."""
+        policy = self.policy
+        return self._worker.submit(lambda: work(policy.result()))
+
+    def close(self) -> None:
+        """Wait for the fit under way, so that it is saved."""
+        self._worker.shutdown(cancel_futures=True)
+
+    def _fit(self) -> Future[Policy]:
+        return self._worker.submit(self._checkpoints.fit, tuple(self.labels))

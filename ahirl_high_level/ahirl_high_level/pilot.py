@@ -1,0 +1,43 @@
+"""How long a subgoal is held."""
+
+import math
+from dataclasses import dataclass
+
+from ahirl_high_level.policy import Plan
+from ahirl_sim.arrays import Floats, Point
+
+HORIZON = 20  # the paper's H: steps for which a click is followed at most
+REACHED = 0.5  # m
+
+
+@dataclass(frozen=True)
+class Leg:
+    """A clicked or proposed subgoal, followed until it is reached or for H steps."""
+
+    subgoal: Point
+    since: int
+
+    def is_over(self, position: Point, step: int) -> bool:
+        """Tell whether the next label may be asked for."""
+        walked = step - self.since
+        return walked >= HORIZON or (walked > 0 and math.dist(position, self.subgoal) <= REACHED)
+
+
+class Pilot:
+    """A policy steering alone."""
+
+    def __init__(self, plan: Plan) -> None:
+        self.plan = plan
+        self.attempts = 0  # subgoals issued
+        self._subgoal, self._until = (0.0, 0.0), 0
+
+    def is_due(self, step: int) -> bool:
+        """Tell whether the subgoal is renewed at this step."""
+        return step >= self._until
+
+    def subgoal(self, step: int, qpos: Floats, qvel: Floats) -> Point:
+        """Return the subgoal for this step."""
+        if self.is_due(step):
+            self._subgoal, self._until = self.plan.subgoal(qpos, qvel), step + self.plan.renewal
+            self.attempts += 1
+        return self._subgoal

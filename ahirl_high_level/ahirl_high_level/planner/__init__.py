@@ -1,0 +1,1 @@
+"""The default policy: a search over a cost that is learned from clicks."""

@@ -1,0 +1,10 @@
+"""Policies by name."""
+
+from ahirl_high_level.policy import Policy
+from ahirl_sim.plugins import Registry
+
+POLICIES: Registry[type[Policy]] = Registry(
+    "policy",
+    planner="ahirl_high_level.planner.policy:Planner",
+    mlp="ahirl_high_level.mlp:Mlp",
+)

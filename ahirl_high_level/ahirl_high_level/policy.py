@@ -1,0 +1,72 @@
+"""What a high-level policy must offer."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Mapping, Sequence
+from typing import ClassVar, Self
+
+import numpy as np
+
+from ahirl_high_level.labels import Label
+from ahirl_sim.arrays import Array, Floats, Point
+from ahirl_sim.world import World
+
+
+class Plan(ABC):
+    """A policy applied to one world and goal. Methods in the plural take a row for each ant."""
+
+    renewal: ClassVar[int] = 3  # steps after which the policy renews its own subgoal
+
+    @abstractmethod
+    def proposals(self, qpos: Floats, qvel: Floats) -> Floats:
+        """Return where the policy expects the operator to click."""
+
+    @abstractmethod
+    def votes(self, qpos: Floats, qvel: Floats) -> Floats:
+        """Return the proposals of each member of the ensemble, as [member, ant, xy]."""
+
+    def subgoal(self, qpos: Floats, qvel: Floats) -> Point:
+        """Return the subgoal that the policy steers one ant by."""
+        x, y = self.proposals(qpos[None], qvel[None])[0].tolist()
+        return x, y
+
+    def doubts(self, qpos: Floats, qvel: Floats) -> Floats:
+        """Return how unsure the policy is. From 1 up, it is worth a click."""
+        return np.asarray(np.sqrt(self.votes(qpos, qvel).var(axis=0).sum(axis=1)) / 0.5)
+
+    def surprised_by(self, label: Label) -> bool:
+        """Tell whether a click calls for another question, however sure the ensemble is."""
+        return False
+
+    def route(self, qpos: Floats, qvel: Floats) -> Floats:
+        """Return the way that the policy means to go, for display."""
+        return np.array([qpos[:2], self.subgoal(qpos, qvel)])
+
+    def cost(self) -> Floats | None:
+        """Return each cell's learned cost per metre, if the policy has one."""
+        return None
+
+
+class Policy(ABC):
+    """Immutable. A policy is a function of its seed and of the labels in their order."""
+
+    version: ClassVar[int] = 1  # raise it to have stored policies fitted again
+    uses_velocity: ClassVar[bool] = True
+
+    def __init__(self, seed: int, state: Mapping[str, Array] | None = None) -> None:
+        """Make the untaught policy, or the one whose `state` this is."""
+        self.seed = seed
+        self.state: Mapping[str, Array] = self.untaught() if state is None else state
+
+    @abstractmethod
+    def untaught(self) -> Mapping[str, Array]:
+        """Return the state before any label."""
+
+    @abstractmethod
+    def learn(self, labels: Sequence[Label]) -> Self:
+        """Return the policy that also knows the last of `labels`, with bounded work."""
+
+    @abstractmethod
+    def plan(self, world: World, goal: Point) -> Plan:
+        """Apply the policy to a world and a goal."""

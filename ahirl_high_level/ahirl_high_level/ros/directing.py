@@ -1,0 +1,202 @@
+"""The policy node's part that teaching and driving share: topics in, a director's actions out."""
+
+from collections import OrderedDict
+from collections.abc import Callable
+from typing import Any, Generic, TypeVar
+
+from builtin_interfaces.msg import Time
+from geometry_msgs.msg import PoseStamped, PoseWithCovarianceStamped
+
+from ahirl_high_level.actions import Action, Finish, Idle, Reset, Steer, Steering, Wait
+from ahirl_high_level.director import Director
+from ahirl_high_level.ros.insight import Insight
+from ahirl_high_level.run import Run
+from ahirl_high_level.settings import Settings
+from ahirl_msgs import msg
+from ahirl_sim import ant
+from ahirl_sim.errors import InputError, StorageError
+from ahirl_sim.ros import convert, topics
+from ahirl_sim.ros.node import GraphNode
+
+ANSWERS_KEPT = 1000
+FAREWELL = 0.3  # s for which the last messages may still be sent again
+
+D = TypeVar("D", bound=Director)
+
+
+class Directing(GraphNode, Generic[D]):
+    """A subclass opens its run, and then calls `direct`."""
+
+    def given_settings(self) -> dict[str, Any]:
+        """Return the settings that parameters name. The rest are the run's, or the defaults."""
+        fields = Settings.model_fields.items()
+        values = {name: self.setting(name, None, field.description or "") for name, field in fields}
+        return {name: value for name, value in values.items() if value is not None}
+
+    def direct(self, run: Run, run_id: str, director: D) -> None:
+        """Join the graph."""
+        self.run, self.run_id, self.director = run, run_id, director
+        self._action: Action | None = None
+        self._simulator, self._stamp = "", Time()
+        self._status, self._turn = msg.Status(), msg.Status.STARTING
+        self._answers: OrderedDict[str, msg.Notice] = OrderedDict()
+
+        self._episodes, self._subgoals = (
+            self.advertise(topics.EPISODE),
+            self.advertise(topics.SUBGOAL),
+        )
+        self._notices, self._statuses = self.advertise(topics.NOTICE), self.advertise(topics.STATUS)
+        info = msg.RunInfo(run=run_id, settings=run.settings.model_dump_json())
+        self.advertise(topics.RUN).publish(info)
+        self._insight = Insight(self, director)
+        self.listen(topics.PACE, self._on_pace)
+        self.listen(topics.STATE, self._on_state)
+        self.listen(topics.COMMAND, lambda command: self.answer(command, self.obey))
+        self.listen(topics.GOAL_POSE, self._on_goal_pose)
+        self.listen(topics.INITIAL_POSE, self._on_initial_pose)
+        self.every(0.2, self.advance)  # also raises here what went wrong in a fit
+
+    def close(self) -> None:
+        """Save the fit under way, and release the run."""
+        self._insight.close()
+        self.director.learner.close()
+        self.run.close()
+
+    def advance(self) -> None:
+        """Do what the director says, unless that is done already."""
+        if (action := self.director.next()) is not self._action:
+            self._action = action
+            self._turn = self.perform(action)
+            if not isinstance(action, Steer) or self._turn != self._status.turn:
+                self._publish_status()
+
+    def perform(self, action: Action) -> str:
+        """Publish an action, and return whose turn it is."""
+        match action:
+            case Steer(episode, step, subgoal, by):
+                tick, point = convert.to_tick(self.run_id, episode, step), convert.floats(subgoal)
+                by_operator = by is Steering.OPERATOR
+                self._subgoals.publish(msg.Subgoal(tick=tick, point=point, by_operator=by_operator))
+                return by.value
+            case Wait(future):
+                future.add_done_callback(lambda _: self.soon(self.advance))
+                return msg.Status.POLICY if self.director.running else msg.Status.STARTING
+            case Reset():
+                self._publish_episode()
+            case Idle():
+                return msg.Status.IDLE
+            case Finish():
+                self.every(FAREWELL, lambda: setattr(self, "finished", True))
+                return msg.Status.FINISHED
+        return msg.Status.STARTING
+
+    def obey(self, command: msg.Command) -> str:
+        """Carry out a command, and return what to tell the operator."""
+        match command.verb:
+            case msg.Command.FINISH:
+                self.director.finish()
+            case msg.Command.SKIP if command.tick.episode != self.director.episode:
+                raise InputError(f"episode {command.tick.episode} is over already")
+            case msg.Command.SKIP:
+                self.director.skip()
+            case msg.Command.GOAL:
+                self.director.set_goal(convert.finite(command.pose[:2], "the goal"))
+            case msg.Command.START:
+                self.director.move_ant(convert.finite(command.pose, "the start"))
+            case _:
+                raise InputError(f"{command.verb!r} is not a command that this run takes")
+        return ""
+
+    def answer(self, message: Any, act: Callable[[Any], str]) -> None:
+        """Act once on a click or a command, however often it is sent, and say what came of it."""
+        if not message.id:
+            raise InputError("it has no id")
+        if message.tick.run != self.run_id:
+            raise InputError(f"it is for run {message.tick.run!r}, and this is {self.run_id!r}")
+        if message.id not in self._answers:
+            self._answers[message.id] = self._attempt(lambda: act(message), message.id)
+            if len(self._answers) > ANSWERS_KEPT:
+                self._answers.popitem(last=False)
+        self._notices.publish(self._answers[message.id])
+
+    def tell(self, text: str) -> None:
+        """Give the operator news."""
+        self.get_logger().info(text)
+        self._notices.publish(msg.Notice(tick=self.tick(), text=text))
+
+    def tick(self) -> msg.Tick:
+        """Return the latest moment."""
+        return convert.to_tick(self.run_id, self.director.episode, self.director.step)
+
+    def status(self) -> msg.Status:
+        """Return the status, but for its tick and turn."""
+        return msg.Status(labels=len(self.director.learner.labels), label_budget=-1)
+
+    def episode_ended(self) -> None:
+        """Take note that the ant arrived, fell or ran out of time."""
+
+    def refused(self, error: InputError) -> None:
+        """Log why the operator's wish was refused."""
+        self.get_logger().warning(f"refused: {error}")
+
+    def _attempt(self, act: Callable[[], str], answers: str = "") -> msg.Notice:
+        try:
+            text, refused = act(), False
+        except StorageError:
+            raise
+        except InputError as error:
+            text, refused = str(error), True
+            self.refused(error)
+        self.advance()
+        self._publish_status()
+        return msg.Notice(tick=self.tick(), id=answers, refused=refused, text=text)
+
+    def _publish_status(self) -> None:
+        self._status = self.status()
+        self._status.tick, self._status.turn = self.tick(), self._turn
+        self._statuses.publish(self._status)
+
+    def _publish_episode(self) -> None:
+        if (task := self.director.task) is None or not self._simulator:
+            return
+        qpos, qvel = ant.standing(task.start), ant.STILL
+        if moments := self.director.moments:
+            qpos, qvel = moments[-1].qpos, moments[-1].qvel
+        episode = msg.Episode(
+            state=msg.State(tick=self.tick(), stamp=self._stamp, qpos=qpos, qvel=qvel),
+            simulator=self._simulator,
+            world=convert.to_world(task.world),
+            start=convert.floats(task.start),
+            goal=convert.floats(task.goal),
+            step_limit=task.step_limit,
+        )
+        self._episodes.publish(episode)
+
+    def _on_pace(self, pace: msg.Pace) -> None:
+        if pace.simulator and pace.simulator != self._simulator:
+            self._simulator = pace.simulator
+            self._publish_episode()
+
+    def _on_state(self, state: msg.State) -> None:
+        director, tick = self.director, convert.tick_of(state)
+        if tick[:2] != (self.run_id, director.episode):
+            self.note_stale(topics.STATE, tick, (self.run_id, director.episode, director.step))
+        elif director.running and not (director.moments and tick[2] <= director.step):
+            director.observe(tick[1], tick[2], state.qpos, state.qvel)
+            self._stamp = state.stamp
+            if not director.running:
+                self.episode_ended()
+            self.advance()
+
+    def _on_goal_pose(self, message: PoseStamped) -> None:
+        self._on_tool(msg.Command.GOAL, message.header, message.pose)
+
+    def _on_initial_pose(self, message: PoseWithCovarianceStamped) -> None:
+        self._on_tool(msg.Command.START, message.header, message.pose.pose)
+
+    def _on_tool(self, verb: str, header: Any, pose: Any) -> None:
+        def act() -> str:
+            place = convert.floats(convert.pose_of(header, pose))
+            return self.obey(msg.Command(verb=verb, pose=place))
+
+        self._notices.publish(self._attempt(act))

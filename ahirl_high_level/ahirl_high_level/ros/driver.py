@@ -1,0 +1,52 @@
+"""The policy node while driving: the taught policy takes goals, and the run is only read."""
+
+import uuid
+from typing import Any
+
+from ahirl_high_level.driving import Driving
+from ahirl_high_level.learner import Learner
+from ahirl_high_level.ros.directing import Directing
+from ahirl_high_level.run import Run
+from ahirl_sim.errors import InputError
+from ahirl_sim.ros import health, topics
+from ahirl_sim.ros.node import run
+from ahirl_sim.tasks import Outcome
+
+_ENDINGS = {
+    Outcome.SUCCESS: "reached the goal",
+    Outcome.FALL: "the ant fell; give it a new goal or start",
+    Outcome.TIMEOUT: "the ant did not reach the goal in time",
+}
+
+
+class DriverNode(Directing[Driving]):
+    """Its messages carry an id of their own, since they belong to no run."""
+
+    def __init__(self, **options: Any) -> None:
+        super().__init__("policy", **options)
+        opened = Run.read(str(self.setting("run", "runs/ant", "The run folder")))
+        given = self.given_settings()
+        worlds, seed = opened.settings.worlds(**given), given.get("seed", opened.settings.seed)
+        learner = Learner(opened.store, opened.checkpoints())
+        self.direct(opened, uuid.uuid4().hex, Driving(learner, worlds, seed))
+        self.listen(topics.CLICK, lambda click: self.answer(click, _refuse))
+        health.report(self, health.DRIVING)
+        self.advance()
+
+    def episode_ended(self) -> None:
+        """Say what came of the goal."""
+        if self.director.outcome:
+            self.tell(_ENDINGS[self.director.outcome])
+
+
+def _refuse(_: object) -> str:
+    raise InputError("driving takes no labels; set a goal instead")
+
+
+def main() -> None:
+    """Run the node."""
+    run(DriverNode)
+
+
+if __name__ == "__main__":
+    main()

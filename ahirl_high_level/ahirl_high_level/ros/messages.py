@@ -1,0 +1,98 @@
+"""Labels, clicks and snapshots as messages, and back."""
+
+import array
+from typing import Any
+
+from ahirl_high_level.actions import ChooseStart, Click
+from ahirl_high_level.checkpoints import dump_policy, load_policy
+from ahirl_high_level.labels import Kind, Label
+from ahirl_high_level.settings import Settings
+from ahirl_msgs import msg
+from ahirl_sim.errors import InputError
+from ahirl_sim.packing import unpack_world
+from ahirl_sim.ros import convert
+from ahirl_sim.tasks import Setting
+
+
+def to_label(label: Label, run: str, number: int, *, undone: bool) -> msg.Label:
+    """Make the message that tells of a stored label."""
+    return msg.Label(
+        id=label.id,
+        tick=convert.to_tick(run, label.episode, label.step),
+        number=number,
+        undone=undone,
+        kind=label.kind.value,
+        point=convert.floats(label.point),
+        world=convert.to_world(label.world),
+        goal=convert.floats(label.goal),
+        qpos=convert.floats(label.qpos),
+        qvel=convert.floats(label.qvel),
+        time=float(label.time),
+        response_time=float(label.response_time),
+        operator_name=label.operator,
+        participant=label.participant,
+    )
+
+
+def label_of(message: Any) -> Label:
+    """Read a label from anything that has the message's fields, or refuse it."""
+    return Label(
+        id=message.id,
+        episode=message.tick.episode,
+        step=message.tick.step,
+        world=unpack_world(message.world),
+        goal=convert.finite(message.goal, "the goal"),
+        qpos=convert.floats(message.qpos),
+        qvel=convert.floats(message.qvel),
+        point=convert.finite(message.point, "the click"),
+        kind=_kind(message.kind),
+        time=message.time,
+        response_time=message.response_time,
+        operator=message.operator_name,
+        participant=message.participant,
+    )
+
+
+def click_of(message: msg.Click) -> Click:
+    """Read a click."""
+    x, y = message.point.tolist()
+    return Click(
+        id=message.id,
+        episode=message.tick.episode,
+        step=message.tick.step,
+        point=(x, y),
+        kind=_kind(message.kind),
+        operator=message.operator_name,
+    )
+
+
+def to_snapshot(request: ChooseStart, run: str, settings: Settings) -> msg.Snapshot:
+    """Make the request to the selector."""
+    setting = request.setting
+    return msg.Snapshot(
+        tick=convert.to_tick(run, request.episode),
+        settings=settings.model_dump_json(),
+        deal=request.deal,
+        world=convert.to_world(setting.world),
+        goal=convert.floats(setting.goal),
+        separation=float(setting.separation),
+        other_room=setting.other_room,
+        policy=array.array("B", dump_policy(request.policy)),
+    )
+
+
+def snapshot_of(message: msg.Snapshot) -> tuple[Settings, ChooseStart]:
+    """Read the request to the selector, or refuse it."""
+    settings, world = Settings.parse(message.settings), unpack_world(message.world)
+    goal = convert.finite(message.goal, "the goal")
+    world.check_free(goal, "the goal")
+    setting = Setting(world, goal, message.separation, message.other_room)
+    policy = load_policy(settings.policy, settings.seed, bytes(message.policy))
+    return settings, ChooseStart(message.tick.episode, message.deal, setting, policy)
+
+
+def _kind(name: str) -> Kind:
+    try:
+        return Kind(name)
+    except ValueError:
+        raise InputError(f"unknown kind {name!r}; choose from {', '.join(Kind)}") from None

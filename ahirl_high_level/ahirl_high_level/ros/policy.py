@@ -1,0 +1,124 @@
+"""The policy node while teaching: DAgger on topics, and the only writer of the run."""
+
+from typing import Any
+
+from ahirl_high_level.actions import Action, Ask, ChooseStart, Finish
+from ahirl_high_level.dagger import Dagger
+from ahirl_high_level.labels import Label
+from ahirl_high_level.learner import Learner
+from ahirl_high_level.ros import messages
+from ahirl_high_level.ros.directing import Directing
+from ahirl_high_level.run import Run
+from ahirl_msgs import msg
+from ahirl_sim.errors import InputError
+from ahirl_sim.ros import convert, health, topics
+from ahirl_sim.ros.node import run
+from ahirl_sim.tasks import Outcome
+
+
+class PolicyNode(Directing[Dagger]):
+    """A label is published, and its click answered, only once it is on disk."""
+
+    def __init__(self, **options: Any) -> None:
+        super().__init__("policy", **options)
+        folder = self.setting("run", "runs/ant", "The run folder, which is made or resumed")
+        labels = self.setting("labels", None, "End at this many labels in all")
+        episodes = self.setting("episodes", None, "End after this many episodes in all")
+        opened = Run.write(str(folder), **self.given_settings())
+        learner, settings = Learner(opened.store, opened.checkpoints()), opened.settings
+        dagger = Dagger(settings, settings.worlds(), learner, labels=labels, episodes=episodes)
+        self.direct(opened, opened.id, dagger)
+
+        self._request, self._settled = msg.Request(), False
+        self._requests, self._labels = self.advertise(topics.REQUEST), self.advertise(topics.LABEL)
+        self._snapshots = self.advertise(topics.SNAPSHOT)
+        # All are sent again, so that each bag holds the whole run.
+        self._numbers: dict[str, int] = {}
+        for label, undone in opened.store.history():
+            self._publish_label(label, undone=undone)
+        self.listen(topics.START, self._on_start)
+        self.listen(topics.CLICK, lambda click: self.answer(click, self._take_click))
+        health.report(self, health.TEACHING)
+        self.advance()
+
+    def perform(self, action: Action) -> str:
+        """Ask the operator or the selector, besides what driving does."""
+        if isinstance(action, Ask):
+            self._request = msg.Request(
+                tick=self.tick(),
+                open=True,
+                attempt=action.attempt,
+                position=convert.floats(action.moment.position),
+                proposal=convert.floats(action.proposal),
+            )
+            self._requests.publish(self._request)
+            return msg.Status.ASKING
+        if self._request.open:
+            self._request.open = False
+            self._requests.publish(self._request)
+        if isinstance(action, ChooseStart):
+            self._snapshots.publish(messages.to_snapshot(action, self.run_id, self.run.settings))
+        elif isinstance(action, Finish):
+            self.get_logger().info(f"finished: {self._progress()}, saved in {self.run.folder}")
+        return super().perform(action)
+
+    def obey(self, command: msg.Command) -> str:
+        """Undo, besides what driving does."""
+        if command.verb != msg.Command.UNDO:
+            return super().obey(command)
+        self._publish_label(self.director.undo(), undone=True)
+        return f"took back label {len(self.director.learner.labels) + 1}"
+
+    def status(self) -> msg.Status:
+        """Add how teaching is going."""
+        dagger, status = self.director, super().status()
+        status.teaching, status.beta, status.settled = True, dagger.beta, dagger.settled
+        status.label_budget = -1 if dagger.label_budget is None else dagger.label_budget
+        status.recent_episodes = len(dagger.recent)
+        status.recent_successes = dagger.recent.count(Outcome.SUCCESS)
+        return status
+
+    def episode_ended(self) -> None:
+        """Show progress, and say when more clicks would be wasted."""
+        self.get_logger().info(self._progress(), throttle_duration_sec=2.0)
+        if self.director.settled and not self._settled:
+            self.tell("further clicks have stopped helping; you can finish")
+        self._settled = self.director.settled
+
+    def refused(self, error: InputError) -> None:
+        """Leave it to the viewers to show a click that missed the floor."""
+        action = self.director.next()
+        if not (isinstance(action, Ask) and action.attempt > self._request.attempt):
+            super().refused(error)
+
+    def _progress(self) -> str:
+        status = self.status()
+        recent = f"{status.recent_successes} of the last {status.recent_episodes} reached the goal"
+        return f"{status.labels} labels in {self.director.dealt} episodes ({recent})"
+
+    def _on_start(self, start: msg.Start) -> None:
+        action, tick = self.director.next(), convert.tick_of(start)
+        pose = convert.finite(start.pose, "the start")
+        if isinstance(action, ChooseStart) and tick[:2] == (self.run_id, action.episode):
+            self.director.begin(action.episode, pose)
+            self.advance()
+        else:
+            self.note_stale(topics.START, tick, (self.run_id, self.director.episode, 0))
+
+    def _take_click(self, click: msg.Click) -> str:
+        if click.id not in self._numbers:  # else it was stored just before this node was killed
+            self._publish_label(self.director.click(messages.click_of(click)), undone=False)
+        return ""
+
+    def _publish_label(self, label: Label, *, undone: bool) -> None:
+        number = self._numbers.setdefault(label.id, len(self._numbers))
+        self._labels.publish(messages.to_label(label, self.run_id, number, undone=undone))
+
+
+def main() -> None:
+    """Run the node."""
+    run(PolicyNode)
+
+
+if __name__ == "__main__":
+    main()

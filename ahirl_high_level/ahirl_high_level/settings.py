@@ -1,0 +1,81 @@
+"""The settings that are saved with a run."""
+
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, FiniteFloat, ValidationError
+
+from ahirl_sim.errors import InputError, describe
+from ahirl_sim.worlds import Worlds
+
+# These say whose policy this is and by which method it was taught, so a run can't change them.
+FIXED = ("policy", "seed", "start", "ask", "participant")
+
+
+def _masks(given: object) -> object:
+    """Take floor masks as users name them, too."""
+    if isinstance(given, str):
+        given = re.split(r",(?=[^,=]*=)", given)
+    if not isinstance(given, list | tuple):
+        return given
+    pairs = [str(each).partition("=")[::2] for each in given]
+    if not all(map(all, pairs)):
+        raise ValueError("name each floor mask as NAME=FILE")
+    if len(dict(pairs)) < len(pairs):
+        raise ValueError("two floor masks have the same name")
+    return dict(pairs)
+
+
+class Checked(BaseModel):
+    """Values from users, refused in one line when they are wrong."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid", coerce_numbers_to_str=True)
+
+    @classmethod
+    def of(cls, **values: Any) -> Self:
+        """Take what a user gave."""
+        with _refusing():
+            return cls(**values)
+
+    @classmethod
+    def parse(cls, text: str) -> Self:
+        """Read JSON."""
+        with _refusing():
+            return cls.model_validate_json(text)
+
+
+class Settings(Checked):
+    """The defaults are the best measured method."""
+
+    world: str = Field("rooms", description="A kind of maze, a map_server file or a text grid")
+    scale: FiniteFloat = Field(1.0, gt=0, description="Enlarges a map")
+    floor: Annotated[dict[str, str], BeforeValidator(_masks)] = Field(
+        {}, description="A floor type and its map_server mask, as NAME=FILE"
+    )
+    policy: str = Field("planner", description="What learns from the clicks")
+    start: str = Field("regret", description="How each episode's start is chosen")
+    ask: Literal["always", "unsure"] = Field("unsure", description="When to ask for a click")
+    pool: int = Field(60, ge=1, le=10_000, description="Candidate starts for each episode")
+    warmup: int = Field(0, ge=0, description="Episodes with random starts before any is chosen")
+    seed: int = Field(0, ge=0, lt=2**63, description="Decides the mazes, goals and all chance")
+    participant: str = Field("", description="Who teaches, for a user study")
+
+    def changed(self, **values: Any) -> Self:
+        """Return these settings with some replaced. A new world drops the old one's options."""
+        moved = values.get("world", self.world) != self.world
+        return self.of(**self.model_dump(exclude={"scale", "floor"} if moved else None) | values)
+
+    def worlds(self, **values: Any) -> Worlds:
+        """Load the run's source of episodes, or another that `values` name."""
+        other = self.changed(**values)
+        return Worlds(other.world, scale=other.scale, floors=other.floor, layout_seed=self.seed)
+
+
+@contextmanager
+def _refusing() -> Iterator[None]:
+    try:
+        yield
+    except ValidationError as error:
+        raise InputError(describe(error)) from None

@@ -1,0 +1,166 @@
+"""A run's labels and episodes in SQLite. Each change is on disk before its method returns."""
+
+import json
+import sqlite3
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from types import SimpleNamespace
+
+import numpy as np
+
+from ahirl_high_level.labels import Kind, Label
+from ahirl_sim.errors import StorageError
+from ahirl_sim.packing import pack_world, unpack_world
+from ahirl_sim.tasks import Outcome
+from ahirl_sim.world import World
+
+_SCHEMA = """
+BEGIN;
+CREATE TABLE IF NOT EXISTS worlds (
+    id TEXT PRIMARY KEY, description TEXT NOT NULL, cells BLOB NOT NULL
+);
+CREATE TABLE IF NOT EXISTS episodes (
+    number INTEGER PRIMARY KEY, dealt INTEGER NOT NULL,
+    outcome TEXT NOT NULL, steps INTEGER NOT NULL
+);
+CREATE TABLE IF NOT EXISTS labels (
+    number INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE, undone INTEGER NOT NULL DEFAULT 0,
+    episode INTEGER NOT NULL, step INTEGER NOT NULL, x REAL NOT NULL, y REAL NOT NULL,
+    kind TEXT NOT NULL, time REAL NOT NULL, response_time REAL NOT NULL,
+    operator TEXT NOT NULL, participant TEXT NOT NULL,
+    world TEXT NOT NULL REFERENCES worlds, goal_x REAL NOT NULL, goal_y REAL NOT NULL,
+    qpos BLOB NOT NULL, qvel BLOB NOT NULL
+);
+COMMIT;
+"""
+_PLAIN = ("id", "episode", "step", "time", "response_time", "operator", "participant")
+
+
+@dataclass(frozen=True)
+class Episode:
+    """One episode of teaching."""
+
+    number: int
+    dealt: bool  # from the run's seed, as opposed to set up by the operator
+    outcome: Outcome = Outcome.SKIPPED  # as it stays if the run is killed midway
+    steps: int = 0
+
+
+class Store:
+    """With no path, everything stays in memory."""
+
+    def __init__(self, path: Path | None = None, *, create: bool = False) -> None:
+        self._name = str(path or "memory")
+        uri = f"{path.absolute().as_uri()}?mode={'rwc' if create else 'rw'}" if path else ":memory:"
+        try:
+            self._db = sqlite3.connect(uri, uri=True, timeout=30)
+        except sqlite3.Error as error:
+            raise StorageError(f"{self._name}: {error}") from None
+        self._db.row_factory = sqlite3.Row
+        with self._transaction() as db:
+            db.execute("PRAGMA synchronous = EXTRA")
+            if create or path is None:
+                db.executescript(_SCHEMA)
+
+    def close(self) -> None:
+        """Release the file."""
+        self._db.close()
+
+    def add(self, labels: Iterable[Label]) -> list[Label]:
+        """Store all of the labels or none, and return those whose id was new."""
+        added = []
+        with self._transaction() as db:
+            for label in labels:
+                if not db.execute("SELECT 1 FROM worlds WHERE id = ?", [label.world.id]).fetchone():
+                    fields = pack_world(label.world)
+                    cells = fields.pop("cells")
+                    row = (label.world.id, json.dumps(fields), cells)
+                    db.execute("INSERT INTO worlds VALUES (?, ?, ?)", row)
+                values = _to_row(label)
+                columns, marks = ", ".join(values), ", ".join("?" * len(values))
+                insert = (
+                    f"INSERT INTO labels ({columns}) VALUES ({marks}) ON CONFLICT (id) DO NOTHING"
+                )
+                if db.execute(insert, list(values.values())).rowcount:
+                    added.append(label)
+        return added
+
+    def undo(self, ids: Iterable[str]) -> None:
+        """Mark labels as undone. They stay in the file, so that no import brings them back."""
+        with self._transaction() as db:
+            db.executemany("UPDATE labels SET undone = 1 WHERE id = ?", [[each] for each in ids])
+
+    def labels(self) -> list[Label]:
+        """Return the labels that count, in order."""
+        return [label for label, undone in self.history() if not undone]
+
+    def history(self) -> list[tuple[Label, bool]]:
+        """Return every label in order, each with whether it was undone."""
+        with self._transaction() as db:
+            if (verdict := db.execute("PRAGMA quick_check(1)").fetchone()[0]) != "ok":
+                raise sqlite3.DatabaseError(f"damaged: {' '.join(verdict.split())}")
+            labels = db.execute("SELECT * FROM labels ORDER BY number").fetchall()
+            stored = db.execute("SELECT * FROM worlds").fetchall()
+        try:
+            worlds = {
+                row["id"]: unpack_world(
+                    SimpleNamespace(**json.loads(row["description"]), cells=row["cells"])
+                )
+                for row in stored
+            }
+            return [(_from_row(row, worlds[row["world"]]), bool(row["undone"])) for row in labels]
+        except (ValueError, KeyError, TypeError, AttributeError) as error:
+            raise StorageError(f"{self._name}: a label is damaged: {error}") from None
+
+    def record(self, episode: Episode) -> None:
+        """Store an episode as it begins, and again as it ends."""
+        row = (episode.number, episode.dealt, episode.outcome.name.lower(), episode.steps)
+        with self._transaction() as db:
+            db.execute("INSERT OR REPLACE INTO episodes VALUES (?, ?, ?, ?)", row)
+
+    def episodes(self) -> list[Episode]:
+        """Return every episode that was begun."""
+        with self._transaction() as db:
+            rows = db.execute("SELECT * FROM episodes ORDER BY number").fetchall()
+        try:
+            return [
+                Episode(n, bool(dealt), Outcome[end.upper()], steps)
+                for n, dealt, end, steps in rows
+            ]
+        except (KeyError, AttributeError) as error:
+            raise StorageError(f"{self._name}: an episode is damaged: {error}") from None
+
+    @contextmanager
+    def _transaction(self) -> Iterator[sqlite3.Connection]:
+        try:
+            with self._db:
+                yield self._db
+        except sqlite3.Error as error:
+            raise StorageError(f"{self._name}: {error}") from None
+
+
+def _to_row(label: Label) -> dict[str, object]:
+    return {name: getattr(label, name) for name in _PLAIN} | {
+        "x": label.point[0],
+        "y": label.point[1],
+        "kind": label.kind.value,
+        "world": label.world.id,
+        "goal_x": label.goal[0],
+        "goal_y": label.goal[1],
+        "qpos": label.qpos.astype("<f8").tobytes(),
+        "qvel": label.qvel.astype("<f8").tobytes(),
+    }
+
+
+def _from_row(row: sqlite3.Row, world: World) -> Label:
+    return Label(
+        **{name: row[name] for name in _PLAIN},
+        point=(row["x"], row["y"]),
+        kind=Kind(row["kind"]),
+        world=world,
+        goal=(row["goal_x"], row["goal_y"]),
+        qpos=np.frombuffer(row["qpos"], "<f8"),
+        qvel=np.frombuffer(row["qvel"], "<f8"),
+    )
