@@ -1,0 +1,1 @@
+"""Choosing where an episode starts, so that its clicks teach the most."""

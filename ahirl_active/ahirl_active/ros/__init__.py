@@ -1,0 +1,1 @@
+"""This package's part of the ROS graph."""

@@ -1,0 +1,57 @@
+"""The paper's Algorithms 3 and 4: draw a pool of starts, score them, take the best."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from ahirl_high_level.actions import ChooseStart
+from ahirl_high_level.policies import POLICIES
+from ahirl_high_level.policy import Plan
+from ahirl_high_level.settings import Settings
+from ahirl_sim import ant
+from ahirl_sim.arrays import Floats, Pose
+from ahirl_sim.errors import InputError
+from ahirl_sim.plugins import Registry
+from ahirl_sim.seeds import stream
+
+Score = Callable[[Plan, Floats, Floats, np.random.Generator], Floats]
+
+SCORES: Registry[Score] = Registry(
+    "start",
+    **{name: f"ahirl_active.scores:{name}" for name in ("regret", "ensemble", "noise", "random")},
+)
+
+
+@dataclass(frozen=True, eq=False)
+class Choice:
+    """A start. With no candidates, it was drawn at random and not chosen."""
+
+    start: Pose
+    candidates: Floats  # rows of x, y and yaw
+    scores: Floats
+
+
+class Selector:
+    """Chooses starts by a run's settings."""
+
+    def __init__(self, settings: Settings) -> None:
+        self._settings, self._score = settings, SCORES[settings.start]
+        if settings.start == "noise" and not POLICIES[settings.policy].uses_velocity:
+            raise InputError(
+                f"--start noise can tell nothing about the {settings.policy} policy, which "
+                "ignores the velocities that get the noise; use --start regret or --policy mlp"
+            )
+
+    def choose(self, request: ChooseStart) -> Choice:
+        """Return the candidate with the highest score."""
+        settings, setting = self._settings, request.setting
+        rng = stream(settings.seed, "start", request.deal)
+        candidates = setting.starts(rng, settings.pool)
+        scores: Floats = np.zeros(len(candidates))
+        if settings.start != "random" and request.deal >= settings.warmup:
+            plan = request.policy.plan(setting.world, setting.goal)
+            scores = self._score(plan, *ant.at_rest(candidates), rng)
+        x, y, yaw = candidates[scores.argmax()].tolist()
+        shown = slice(None if np.ptp(scores) > 0 else 0)
+        return Choice((x, y, yaw), candidates[shown], scores[shown])

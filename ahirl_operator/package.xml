@@ -1,0 +1,16 @@
+<?xml version="1.0"?>
+<package format="3">
+  <name>ahirl_operator</name>
+  <version>0.1.0</version>
+  <description>RViz markers, the browser page and scripted operators; their nodes.</description>
+  <maintainer email="maintainers@ahirl.invalid">AHIRL maintainers</maintainer>
+  <license>Apache-2.0</license>
+
+  <exec_depend>ahirl_high_level</exec_depend>
+  <exec_depend>ahirl_msgs</exec_depend>
+  <exec_depend>ahirl_sim</exec_depend>
+
+  <export>
+    <build_type>ament_python</build_type>
+  </export>
+</package>
