@@ -1,0 +1,20 @@
+"""AHIRL: teach a simulated ant to cross mazes by clicking subgoals."""
+
+from pkgutil import resolve_name
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from ahirl.agent import Agent
+    from ahirl_sim.errors import InputError
+    from ahirl_sim.world import World
+
+__all__ = ["Agent", "InputError", "World"]
+
+_MODULES = {"Agent": "ahirl.agent", "InputError": "ahirl_sim.errors", "World": "ahirl_sim.world"}
+
+
+def __getattr__(name: str) -> Any:
+    # Imported on first use, which keeps `ahirl --help` quick.
+    if name not in _MODULES:
+        raise AttributeError(f"module 'ahirl' has no attribute '{name}'")
+    return resolve_name(f"{_MODULES[name]}:{name}")

@@ -1,0 +1,7 @@
+"""`python -m ahirl`."""
+
+import sys
+
+from ahirl.cli import main
+
+sys.exit(main())

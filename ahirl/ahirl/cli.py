@@ -1,0 +1,46 @@
+"""The `ahirl` command. It imports only the subcommand that is asked for, so help comes at once."""
+
+import argparse
+import os
+import sys
+from importlib import import_module
+
+from ahirl_sim.errors import EXIT_REFUSED, InputError, describe
+
+COMMANDS = {
+    "teach": "teach by clicking subgoals, into a new run or an existing one",
+    "drive": "give goals to a taught ant",
+    "eval": "measure a run on unseen mazes or on a map",
+    "labels": "list a run's labels",
+    "train": "train a controller",
+}
+EXIT_INTERRUPTED = 130
+
+
+def main(arguments: list[str] | None = None) -> int:
+    """Run a command, and return its exit status."""
+    arguments = sys.argv[1:] if arguments is None else arguments
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # the matrices are small
+    about = "Teach a simulated ant to cross mazes by clicking subgoals."
+    parser = argparse.ArgumentParser(prog="ahirl", description=about)
+    commands = parser.add_subparsers(required=True, metavar="COMMAND")
+    try:
+        for name, summary in COMMANDS.items():
+            command = commands.add_parser(name, help=summary, description=summary)
+            if arguments[:1] == [name]:
+                import_module(f"ahirl.commands.{name}").define(command)
+        given = vars(parser.parse_args(arguments))
+        given.pop("run_command")(**given)
+        sys.stdout.flush()
+    except KeyboardInterrupt:
+        return EXIT_INTERRUPTED
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    except InputError as error:
+        print(f"error: {error}", file=sys.stderr)
+        return EXIT_REFUSED
+    except OSError as error:
+        where = f"{error.filename}: " if error.filename else ""
+        print(f"error: {where}{describe(error)}", file=sys.stderr)
+        return EXIT_REFUSED
+    return 0

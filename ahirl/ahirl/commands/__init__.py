@@ -1,0 +1,40 @@
+"""One module a subcommand. Its `define(parser)` adds the arguments and sets `run_command`."""
+
+import argparse
+from collections.abc import Callable, Iterable
+
+from ahirl.options import PARAMS_HELP, Options
+
+
+def add_options(
+    parser: argparse.ArgumentParser, model: type[Options], names: Iterable[str] | None = None
+) -> None:
+    """Add a flag for each named option, or else for all and for a parameter file."""
+    offered = model.offered()
+    for name in offered if names is None else names:
+        if name == "run":
+            parser.add_argument("run", metavar="RUN", help="The run folder")
+            continue
+        is_switch = model.model_fields[name].annotation is bool
+        action = "store_true" if is_switch else "append" if name == "floor" else "store"
+        parser.add_argument(
+            f"--{name}", action=action, default=argparse.SUPPRESS, help=offered[name]
+        )
+    if names is None:
+        parser.add_argument("--params", metavar="FILE", help=PARAMS_HELP)
+
+
+def add_json(parser: argparse.ArgumentParser) -> None:
+    """Add `--json`."""
+    parser.add_argument("--json", action="store_true", dest="as_json", help="Print one JSON value")
+
+
+def at_least(lowest: int) -> Callable[[str], int]:
+    """Return an argument type."""
+
+    def integer(text: str) -> int:
+        if not lowest <= int(text) < 2**63:
+            raise argparse.ArgumentTypeError(f"must be {lowest} or more, and under 2**63")
+        return int(text)
+
+    return integer

@@ -1,0 +1,55 @@
+"""`ahirl eval`."""
+
+import json
+from argparse import ArgumentParser
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from ahirl.commands import add_json, add_options, at_least
+from ahirl.evaluation import Exam
+from ahirl.options import Drive
+from ahirl_high_level.run import Run
+from ahirl_low_level.controller import Controller
+
+
+def define(parser: ArgumentParser) -> None:
+    """Add the arguments."""
+    add_options(parser, Drive, ["run", "world", "scale", "floor", "seed", "controller"])
+    parser.epilog = "The world and the seed are the run's own unless they are named."
+    parser.add_argument("--episodes", type=at_least(1), default=300, help="(default 300)")
+    parser.add_argument("--picture", type=Path, metavar="FILE.png", help="Draw the first routes")
+    add_json(parser)
+    parser.set_defaults(run_command=evaluate)
+
+
+def evaluate(episodes: int, picture: Path | None, as_json: bool, **given: Any) -> None:
+    """Print the benchmark's metrics."""
+    options = Drive.of(**given)
+    with Run.read(options.run) as run:
+        named = options.settings()
+        exam = Exam.of(
+            run.settings.worlds(**named),
+            run.settings.seed,
+            controller=Controller.load(options.controller),
+            episodes=episodes,
+            seed=named.get("seed", run.settings.seed),
+            progress=True,
+        )
+        labels = run.store.labels()
+        policy = run.checkpoints().fit(labels)
+    score = {"labels": len(labels), **exam.score(policy)}
+    if picture:
+        from ahirl import pictures  # matplotlib takes long to import
+
+        shown = replace(exam, episodes=min(episodes, pictures.ROUTES)).walks(policy)
+        pictures.draw_routes(sorted(shown, key=lambda walk: walk.number), picture)
+    if as_json:
+        print(json.dumps(score))
+        return
+    excess = f", excess cost {score['excess_cost']:.1%}" if "excess_cost" in score else ""
+    print(
+        f"{len(labels)} labels, {episodes} test episodes of {Path(exam.worlds.name).name}: "
+        f"success {score['success']:.1%}, falls {score['falls']:.1%}, "
+        f"timeouts {score['timeouts']:.1%}{excess}"
+    )

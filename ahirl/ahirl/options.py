@@ -1,0 +1,112 @@
+"""What users may set. Flags, launch arguments and parameter files all come from these models."""
+
+from pathlib import Path
+from typing import Any, ClassVar, Literal, Self
+
+import yaml
+from pydantic import Field, FiniteFloat
+
+from ahirl_high_level.settings import Checked, Settings
+from ahirl_sim.errors import InputError, describe
+from ahirl_sim.mazes import GENERATORS
+
+Viewer = Literal["web", "rviz", "none"]
+PARAMS_HELP = "A ROS parameter file that sets any of these by name"
+MAX_PARAMS_BYTES = 1_000_000
+_ROS_OWN = ("use_sim_time", "start_type_description_service")
+
+
+class Options(Checked):
+    """What every graph takes."""
+
+    hidden: ClassVar[tuple[str, ...]] = ()  # inherited fields that don't apply
+
+    viewer: Viewer | None = Field(None, description="Where the run is shown: web, rviz or none")
+    port: int = Field(8080, ge=0, lt=2**16, description="The page's port; if taken, the next free")
+    namespace: str = Field(
+        "",
+        pattern=r"^(/?[A-Za-z_]\w*(/[A-Za-z_]\w*)*|/)?$",
+        max_length=100,
+        description="ROS namespace; by default none, or ahirl_2 and so on beside other stacks",
+    )
+
+    @classmethod
+    def offered(cls, **defaults: Any) -> dict[str, str]:
+        """Return each option's name and help."""
+        helps = {}
+        for name, field in cls.model_fields.items():
+            default = defaults.get(name, None if field.is_required() else field.default)
+            helps[name] = f"{field.description}" + (f" (default {default})" if default else "")
+        return {name: text for name, text in helps.items() if name not in cls.hidden}
+
+    @classmethod
+    def gather(cls, given: dict[str, Any], params: str | None = None, **defaults: Any) -> Self:
+        """Combine what was typed with a parameter file, which it outranks."""
+        in_file = _read_params(Path(params)) if params else {}
+        if unknown := in_file.keys() - cls.offered().keys():
+            known = ", ".join(cls.offered())
+            raise InputError(
+                f"{params}: unknown parameter {min(map(str, unknown))}; choose from {known}"
+            )
+        return cls.of(**defaults | in_file | given)
+
+
+class Drive(Options, Settings):
+    """The options of `ahirl drive`."""
+
+    hidden: ClassVar[tuple[str, ...]] = ("policy", "start", "ask", "pool", "warmup", "participant")
+
+    run: str = Field("runs/ant", min_length=1, description="The run folder")
+    speed: FiniteFloat | None = Field(
+        None, ge=0, description="Times real time; 0 is flat out (default 1; 0 when scripted)"
+    )
+    controller: str = Field("", description="Controller weights, in place of the shipped ones")
+
+    def settings(self) -> dict[str, Any]:
+        """Return the run settings that were named, with files by their full paths."""
+        named = self.model_dump(include=self.model_fields_set & Settings.model_fields.keys())
+        if "world" in named and self.world not in GENERATORS and Path(self.world).is_file():
+            named["world"] = str(Path(self.world).absolute())
+        if "floor" in named:
+            named["floor"] = {name: str(Path(file).absolute()) for name, file in self.floor.items()}
+        return named
+
+
+class Teach(Drive):
+    """The options of `ahirl teach`."""
+
+    hidden: ClassVar[tuple[str, ...]] = ()
+
+    operator: Literal["web", "rviz", "scripted", "sloppy", "random"] = Field(
+        "web", description="Who clicks: a person in web or rviz, or scripted, sloppy or random"
+    )
+    labels: int | None = Field(None, ge=0, le=100_000, description="End at this many labels in all")
+    episodes: int | None = Field(
+        None, ge=0, lt=2**31, description="End at this many episodes in all"
+    )
+    avoid: str = Field("", description="A map_server mask that a scripted operator keeps off")
+    record: bool = Field(False, description="Record a bag under RUN/bags")
+
+
+def _read_params(path: Path) -> dict[str, Any]:
+    """Return the parameters of all nodes in a file. No two nodes have one of the same name."""
+    try:
+        if path.stat().st_size > MAX_PARAMS_BYTES:
+            raise InputError(f"{path}: a parameter file is at most {MAX_PARAMS_BYTES:,} bytes")
+        sections = [yaml.safe_load(path.read_bytes())]
+    except (OSError, yaml.YAMLError) as error:
+        raise InputError(f"{path}: {describe(error)}") from None
+    found: dict[str, Any] = {}
+    for number, section in enumerate(sections):  # which grows: namespaces nest
+        if not isinstance(section, dict) or number > 100:
+            raise InputError(f"{path}: expected '/**:', then 'ros__parameters:', then the values")
+        values = section.pop("ros__parameters", None) or {}
+        if not isinstance(values, dict):
+            raise InputError(f"{path}: expected 'name: value' lines under 'ros__parameters:'")
+        for name, value in values.items():
+            if found.setdefault(name, value) != value:
+                raise InputError(f"{path}: {name} is set twice, to different values")
+        sections += section.values()
+    return {
+        name: value for name, value in found.items() if name not in _ROS_OWN and value is not None
+    }

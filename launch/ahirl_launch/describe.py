@@ -1,0 +1,75 @@
+"""Turning the declared graph into a launch description, with a process for each node."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import Any, TypeVar
+
+from launch import Action, LaunchContext, LaunchDescription
+from launch.actions import DeclareLaunchArgument, LogInfo, OpaqueFunction, Shutdown
+from launch.events.process import ProcessExited
+from launch.substitutions import TextSubstitution
+from launch_ros.actions import Node
+from launch_ros.parameter_descriptions import ParameterValue
+
+from ahirl.graph import Graph, Member
+from ahirl.options import PARAMS_HELP, Options
+from ahirl_sim.errors import EXIT_REFUSED, InputError
+from ahirl_sim.ros import discovery
+
+RESPAWN_DELAY = 0.5  # s
+
+T = TypeVar("T", bound=Options)
+
+
+def describe(model: type[T], declare: Callable[[T], Graph], **defaults: str) -> LaunchDescription:
+    """Offer a model's options as arguments, and launch the graph that `declare` makes of them."""
+    offered = model.offered(**defaults) | {"params": PARAMS_HELP}
+
+    def start(context: LaunchContext) -> list[Action]:
+        given = {name: text for name in offered if (text := context.launch_configurations[name])}
+        params = given.pop("params", None)
+        graph = declare(model.gather(given, params, **defaults))
+        context.extend_globals({f"ahirl {graph.namespace}": graph})  # keeps its namespace claimed
+        discovery.confine()
+        nodes = [_node(member, graph) for member in graph.members]
+        return [LogInfo(msg=f"the nodes are in namespace {graph.namespace}"), *nodes]
+
+    # An empty argument is one that was not given, and a resumed run keeps its own value for it.
+    arguments = [
+        DeclareLaunchArgument(name, default_value="", description=text)
+        for name, text in offered.items()
+    ]
+    return LaunchDescription([*arguments, OpaqueFunction(function=start)])
+
+
+def _node(member: Member, graph: Graph) -> Node:
+    parameters = {name: _verbatim(value) for name, value in member.parameters.items()}
+    return Node(
+        package=member.package,
+        executable=member.executable,
+        namespace=graph.namespace,
+        parameters=[parameters] if parameters else None,
+        output="screen",
+        respawn=True,
+        respawn_delay=RESPAWN_DELAY,
+        on_exit=partial(_on_exit, member is graph.members[0]),
+    )
+
+
+def _verbatim(value: Any) -> Any:
+    """Keep launch from reading text as YAML, which would make a number of `007`."""
+    if isinstance(value, str):
+        return ParameterValue([TextSubstitution(text=value)], value_type=str)
+    if isinstance(value, list):
+        return ParameterValue(
+            [[TextSubstitution(text=each)] for each in value], value_type=list[str]
+        )
+    return value
+
+
+def _on_exit(leads: bool, event: ProcessExited, context: LaunchContext) -> list[Action]:
+    if context.is_shutdown:
+        return []
+    if event.returncode == EXIT_REFUSED:
+        raise InputError(f"{event.process_name} can't go on, for the reason above")
+    return [Shutdown(reason="the run has ended")] if leads and event.returncode == 0 else []

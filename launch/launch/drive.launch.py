@@ -1,0 +1,12 @@
+"""Give goals to a taught ant in RViz. The arguments are the flags of `ahirl drive`."""
+
+from launch import LaunchDescription
+
+from ahirl import graph
+from ahirl.options import Drive
+from ahirl_launch.describe import describe
+
+
+def generate_launch_description() -> LaunchDescription:
+    """Describe the driving graph."""
+    return describe(Drive, graph.driving, viewer="rviz")

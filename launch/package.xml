@@ -1,0 +1,18 @@
+<?xml version="1.0"?>
+<package format="3">
+  <name>ahirl_launch</name>
+  <version>0.1.0</version>
+  <description>Launch files, parameters and the RViz config.</description>
+  <maintainer email="maintainers@ahirl.invalid">AHIRL maintainers</maintainer>
+  <license>Apache-2.0</license>
+
+  <exec_depend>ahirl</exec_depend>
+  <exec_depend>ahirl_sim</exec_depend>
+  <exec_depend>launch</exec_depend>
+  <exec_depend>launch_ros</exec_depend>
+  <exec_depend>ros2launch</exec_depend>
+
+  <export>
+    <build_type>ament_python</build_type>
+  </export>
+</package>

@@ -1,0 +1,36 @@
+"""These need a sourced colcon workspace."""
+
+import os
+
+import pytest
+from support.lessons import essence, teach_offline
+
+from ahirl_high_level.run import Run
+from ahirl_sim.ros import topics
+
+pytest.importorskip("launch_ros", reason="launch_ros is not installed")
+pytest.importorskip("ahirl_launch", reason="the colcon workspace is not sourced")
+
+TEACH = "ros2", "launch", "ahirl_launch", "teach.launch.py", "operator:=scripted"
+
+
+def test_teaches_to_the_end_and_exits(processes, tmp_path):
+    processes.start(*TEACH, "run:=007", "labels:=8", "seed:=3", "participant:=no").finish()
+    assert essence(tmp_path / "007") == essence(teach_offline(tmp_path / "b", labels=8, seed=3))
+    with Run.read(tmp_path / "007") as run:
+        assert run.settings.participant == "no"
+
+
+def test_ctrl_c_leaves_no_process(processes, probe):
+    labels = probe.watch(topics.LABEL)
+    stack = processes.start(*TEACH, "labels:=999")
+    probe.wait(lambda: labels)
+    stack.interrupt()
+    assert "process has died" not in stack.output
+
+
+def test_a_wrong_argument_is_refused_before_anything_starts(processes, tmp_path):
+    stack = processes.start(*TEACH, "run:=run", "world:=nowhere")
+    assert stack.wait(60) != 0
+    assert "world 'nowhere' is not a file" in stack.output
+    assert not os.path.exists(tmp_path / "run")
