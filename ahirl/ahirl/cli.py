@@ -12,6 +12,10 @@ COMMANDS = {
     "drive": "give goals to a taught ant",
     "eval": "measure a run on unseen mazes or on a map",
     "labels": "list a run's labels",
+    "export": "write a map's learned cost as a mask for Nav2",
+    "bag": "describe, replay or learn from a bag",
+    "study": "compare methods with scripted operators, and write a report",
+    "bench": "time a part of AHIRL beside its best peer",
     "train": "train a controller",
 }
 EXIT_INTERRUPTED = 130

@@ -2,11 +2,13 @@
 
 import os
 import socket
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from itertools import count
 from pathlib import Path
 from typing import Any
 
+from ahirl import viewing
+from ahirl.member import Member
 from ahirl.options import Drive, Options, Teach, Viewer
 from ahirl_active.selector import Selector
 from ahirl_high_level.run import Run
@@ -15,29 +17,6 @@ from ahirl_operator.scripted import CLICKS, ScriptedOperator
 from ahirl_sim.errors import InputError
 
 SCRIPTED_LABELS = 60  # where a scripted operator stops when given no limit
-
-
-@dataclass(frozen=True)
-class Member:
-    """One node, as `package.ros.module:Class`. Its executable has the module's name."""
-
-    target: str
-    parameters: dict[str, Any] = field(default_factory=dict)
-
-    @property
-    def module(self) -> str:
-        """What `python -m` runs."""
-        return self.target.partition(":")[0]
-
-    @property
-    def package(self) -> str:
-        """The ament package."""
-        return self.module.partition(".")[0]
-
-    @property
-    def executable(self) -> str:
-        """What `ros2 run` runs."""
-        return self.module.rpartition(".")[2]
 
 
 @dataclass(frozen=True)
@@ -86,7 +65,9 @@ def driving(options: Drive) -> Graph:
 
 def assemble(members: list[Member], options: Options, viewer: Viewer) -> Graph:
     """Add the viewer's nodes, and take a namespace."""
-    return Graph(members, viewer, *_claim(options.namespace))
+    return Graph(
+        members + viewing.members(viewer, options.port), viewer, *_claim(options.namespace)
+    )
 
 
 def _run_parameters(options: Drive) -> dict[str, Any]:

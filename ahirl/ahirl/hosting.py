@@ -6,7 +6,8 @@ from pkgutil import resolve_name
 
 from rclpy.parameter import Parameter
 
-from ahirl.graph import Graph, Member
+from ahirl.graph import Graph
+from ahirl.member import Member
 from ahirl_sim.ros.node import GraphNode, spin
 
 

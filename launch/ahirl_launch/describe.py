@@ -11,7 +11,8 @@ from launch.substitutions import TextSubstitution
 from launch_ros.actions import Node
 from launch_ros.parameter_descriptions import ParameterValue
 
-from ahirl.graph import Graph, Member
+from ahirl.graph import Graph
+from ahirl.member import Member
 from ahirl.options import PARAMS_HELP, Options
 from ahirl_sim.errors import EXIT_REFUSED, InputError
 from ahirl_sim.ros import discovery

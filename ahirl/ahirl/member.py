@@ -1,0 +1,27 @@
+"""One node of the declared graph."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+
+@dataclass(frozen=True)
+class Member:
+    """One node, as `package.ros.module:Class`. Its executable has the module's name."""
+
+    target: str
+    parameters: dict[str, Any] = field(default_factory=dict)
+
+    @property
+    def module(self) -> str:
+        """What `python -m` runs."""
+        return self.target.partition(":")[0]
+
+    @property
+    def package(self) -> str:
+        """The ament package."""
+        return self.module.partition(".")[0]
+
+    @property
+    def executable(self) -> str:
+        """What `ros2 run` runs."""
+        return self.module.rpartition(".")[2]
