@@ -1,4 +1,4 @@
-"""Heat maps of a plan, with 0 to 100 for each cell."""
+"""Heat maps of a plan, with 0 to 98 for each cell."""
 
 import math
 
@@ -12,6 +12,7 @@ from ahirl_sim.world import World
 COST_SPAN = 30.0  # times the cheapest floor's cost, at which the heat is full
 DOUBT_SPAN = 2.0
 DOUBT_SAMPLES = 1200
+HOTTEST = 98  # RViz gives 99 and 100 colours of their own, for obstacles
 
 
 def cost_heat(plan: Plan, world: World) -> Ints:
@@ -34,4 +35,4 @@ def doubt_heat(plan: Plan, world: World) -> Ints:
 
 
 def _heat(shares: np.ndarray, world: World) -> Ints:
-    return np.where(world.walls, 0, np.round(100 * np.clip(shares, 0, 1))).astype(np.int8)
+    return np.where(world.walls, 0, np.round(np.clip(100 * shares, 0, HOTTEST))).astype(np.int8)
