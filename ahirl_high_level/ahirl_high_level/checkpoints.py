@@ -47,7 +47,7 @@ def load_policy(name: str, seed: int, content: bytes) -> Policy:
     """Make a policy again."""
     try:
         state = load(content)
-    except SafetensorError as error:
+    except (SafetensorError, KeyError) as error:  # the latter for a type that numpy lacks
         raise InputError(f"the policy is damaged: {describe(error)}") from None
     policy = POLICIES[name](seed)
     if state.keys() != policy.state.keys() or not all(np.isfinite(v).all() for v in state.values()):
@@ -117,7 +117,7 @@ class Checkpoints:
         try:
             self._folder.mkdir(exist_ok=True)
             write_atomically(path, content)
-            for other in self._files():
+            for other in [*self._files(), *self._folder.glob("*.partial")]:
                 if other != path and not other.name.startswith(wanted):
                     other.unlink()
         except OSError as error:

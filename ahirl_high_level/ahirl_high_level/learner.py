@@ -2,12 +2,15 @@
 
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
+from dataclasses import replace
 from typing import TypeVar
 
 from ahirl_high_level.checkpoints import Checkpoints
 from ahirl_high_level.labels import Label
 from ahirl_high_level.policy import Policy
 from ahirl_high_level.store import Store
+
+FRESH = 200  # labels whose mazes keep what was worked out about them
 
 T = TypeVar("T")
 
@@ -26,6 +29,9 @@ class Learner:
         if not self.store.add([label]):
             return False
         self.labels.append(label)
+        if len(self.labels) > FRESH and (old := self.labels[-FRESH]).world.generated:
+            # A copy drops the distance fields, which are many times the size of the rest.
+            self.labels[-FRESH] = replace(old, world=replace(old.world))
         self.policy = self._fit()
         return True
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 import os
 import uuid
+from contextlib import closing
 from pathlib import Path
 from typing import Any, Self
 
@@ -18,6 +19,7 @@ from ahirl_high_level.store import Store
 from ahirl_sim.errors import InputError, StorageError, describe
 
 FORMAT = 1
+BAGS = "bags"
 _DESCRIPTION, _LABELS, _LOCK = "run.json", "labels.sqlite", ".lock"
 
 
@@ -44,8 +46,7 @@ class Run:
         try:
             settings, is_new = cls._settings_for(folder, **given), not cls.exists(folder)
             run_id, stored = (uuid.uuid4().hex, None) if is_new else _read_description(folder)
-            if is_new:
-                Store(folder / _LABELS, create=True).close()
+            Store(folder / _LABELS, create=is_new).close()
             if settings != stored:
                 description = {"format": FORMAT, "id": run_id, "settings": settings.model_dump()}
                 write_atomically(folder / _DESCRIPTION, json.dumps(description, indent=2).encode())
@@ -126,11 +127,21 @@ def _check_vacant(folder: Path) -> None:
         return
     if not folder.is_dir():
         raise InputError(f"{folder} is a file, and a run is a folder")
-    ours = (_LOCK, _LABELS, _DESCRIPTION)
+    if (path := folder / _LABELS).is_file() and path.stat().st_size and _holds_labels(path):
+        raise InputError(
+            f"{folder} holds labels but has lost its {_DESCRIPTION}; restore that, or for the "
+            f'default settings write one that reads {{"format": 1, "id": "a", "settings": {{}}}}'
+        )
+    ours = (_LOCK, _LABELS, _DESCRIPTION, BAGS)
     if foreign := [name for name in os.listdir(folder) if not name.startswith((".", *ours))]:
         raise InputError(
             f"{folder} has no {_DESCRIPTION} but holds {min(foreign)}; name a new folder"
         )
+
+
+def _holds_labels(path: Path) -> bool:
+    with closing(Store(path, create=True)) as store:  # a kill may have left it without tables
+        return bool(store.history())
 
 
 def _read_description(folder: Path) -> tuple[str, Settings]:
@@ -141,7 +152,11 @@ def _read_description(folder: Path) -> tuple[str, Settings]:
         description = json.loads(path.read_bytes())
         if (version := description["format"]) == FORMAT:
             return str(description["id"]), Settings.of(**description["settings"])
-    except (OSError, ValueError, KeyError, TypeError) as error:
+        if not (isinstance(version, int) and version > FORMAT):
+            raise ValueError(f"{version!r} is not a format")
+    except KeyError as error:
+        raise InputError(f"{path} is damaged: it lacks {error}") from None
+    except (OSError, ValueError, TypeError, RecursionError) as error:
         raise InputError(f"{path} is damaged: {describe(error)}") from None
     raise InputError(
         f"{path} has format {version}, newer than this AHIRL's {FORMAT}; upgrade AHIRL"

@@ -11,7 +11,7 @@ from types import SimpleNamespace
 import numpy as np
 
 from ahirl_high_level.labels import Kind, Label
-from ahirl_sim.errors import StorageError
+from ahirl_sim.errors import InputError, StorageError
 from ahirl_sim.packing import pack_world, unpack_world
 from ahirl_sim.tasks import Outcome
 from ahirl_sim.world import World
@@ -35,7 +35,9 @@ CREATE TABLE IF NOT EXISTS labels (
 );
 COMMIT;
 """
-_PLAIN = ("id", "episode", "step", "time", "response_time", "operator", "participant")
+_PLAIN = {"id": str, "episode": int, "step": int, "time": float, "response_time": float}
+_PLAIN |= {"operator": str, "participant": str}
+_UNDO = "UPDATE labels SET undone = 1 WHERE id = ?"
 
 
 @dataclass(frozen=True)
@@ -54,6 +56,8 @@ class Store:
     def __init__(self, path: Path | None = None, *, create: bool = False) -> None:
         self._name = str(path or "memory")
         uri = f"{path.absolute().as_uri()}?mode={'rwc' if create else 'rw'}" if path else ":memory:"
+        if path and not create and not (path.is_file() and path.stat().st_size):
+            raise StorageError(f"{path} is missing or empty; a bag of the run can be imported anew")
         try:
             self._db = sqlite3.connect(uri, uri=True, timeout=30)
         except sqlite3.Error as error:
@@ -70,27 +74,26 @@ class Store:
 
     def add(self, labels: Iterable[Label]) -> list[Label]:
         """Store all of the labels or none, and return those whose id was new."""
-        added = []
         with self._transaction() as db:
-            for label in labels:
-                if not db.execute("SELECT 1 FROM worlds WHERE id = ?", [label.world.id]).fetchone():
-                    fields = pack_world(label.world)
-                    cells = fields.pop("cells")
-                    row = (label.world.id, json.dumps(fields), cells)
-                    db.execute("INSERT INTO worlds VALUES (?, ?, ?)", row)
-                values = _to_row(label)
-                columns, marks = ", ".join(values), ", ".join("?" * len(values))
-                insert = (
-                    f"INSERT INTO labels ({columns}) VALUES ({marks}) ON CONFLICT (id) DO NOTHING"
-                )
-                if db.execute(insert, list(values.values())).rowcount:
-                    added.append(label)
-        return added
+            return [label for label in labels if _insert(db, label)]
+
+    def merge(self, history: Iterable[tuple[Label, bool]], episodes: Iterable[Episode]) -> None:
+        """Take in another run's labels, undoes and episodes, or on any error none of them."""
+        with self._transaction() as db:
+            for label, undone in history:
+                if not _insert(db, label):
+                    row = db.execute("SELECT * FROM labels WHERE id = ?", [label.id]).fetchone()
+                    if any(row[name] != value for name, value in _to_row(label).items()):
+                        raise InputError(f"two different labels have the id {label.id!r}")
+                if undone:
+                    db.execute(_UNDO, [label.id])
+            for episode in episodes:
+                _record(db, episode)
 
     def undo(self, ids: Iterable[str]) -> None:
         """Mark labels as undone. They stay in the file, so that no import brings them back."""
         with self._transaction() as db:
-            db.executemany("UPDATE labels SET undone = 1 WHERE id = ?", [[each] for each in ids])
+            db.executemany(_UNDO, [[each] for each in ids])
 
     def labels(self) -> list[Label]:
         """Return the labels that count, in order."""
@@ -111,14 +114,13 @@ class Store:
                 for row in stored
             }
             return [(_from_row(row, worlds[row["world"]]), bool(row["undone"])) for row in labels]
-        except (ValueError, KeyError, TypeError, AttributeError) as error:
+        except (ValueError, LookupError, TypeError, AttributeError) as error:
             raise StorageError(f"{self._name}: a label is damaged: {error}") from None
 
     def record(self, episode: Episode) -> None:
         """Store an episode as it begins, and again as it ends."""
-        row = (episode.number, episode.dealt, episode.outcome.name.lower(), episode.steps)
         with self._transaction() as db:
-            db.execute("INSERT OR REPLACE INTO episodes VALUES (?, ?, ?, ?)", row)
+            _record(db, episode)
 
     def episodes(self) -> list[Episode]:
         """Return every episode that was begun."""
@@ -129,7 +131,7 @@ class Store:
                 Episode(n, bool(dealt), Outcome[end.upper()], steps)
                 for n, dealt, end, steps in rows
             ]
-        except (KeyError, AttributeError) as error:
+        except (ValueError, KeyError, AttributeError) as error:
             raise StorageError(f"{self._name}: an episode is damaged: {error}") from None
 
     @contextmanager
@@ -137,8 +139,25 @@ class Store:
         try:
             with self._db:
                 yield self._db
-        except sqlite3.Error as error:
+        except (sqlite3.Error, UnicodeDecodeError) as error:  # the latter from a damaged schema
             raise StorageError(f"{self._name}: {error}") from None
+
+
+def _insert(db: sqlite3.Connection, label: Label) -> bool:
+    if not db.execute("SELECT 1 FROM worlds WHERE id = ?", [label.world.id]).fetchone():
+        fields = pack_world(label.world)
+        cells = fields.pop("cells")
+        row = (label.world.id, json.dumps(fields), cells)
+        db.execute("INSERT INTO worlds VALUES (?, ?, ?)", row)
+    values = _to_row(label)
+    columns, marks = ", ".join(values), ", ".join("?" * len(values))
+    insert = f"INSERT INTO labels ({columns}) VALUES ({marks}) ON CONFLICT (id) DO NOTHING"
+    return bool(db.execute(insert, list(values.values())).rowcount)
+
+
+def _record(db: sqlite3.Connection, episode: Episode) -> None:
+    row = (episode.number, episode.dealt, episode.outcome.name.lower(), episode.steps)
+    db.execute("INSERT OR REPLACE INTO episodes VALUES (?, ?, ?, ?)", row)
 
 
 def _to_row(label: Label) -> dict[str, object]:
@@ -156,7 +175,7 @@ def _to_row(label: Label) -> dict[str, object]:
 
 def _from_row(row: sqlite3.Row, world: World) -> Label:
     return Label(
-        **{name: row[name] for name in _PLAIN},
+        **{name: kind(row[name]) for name, kind in _PLAIN.items()},
         point=(row["x"], row["y"]),
         kind=Kind(row["kind"]),
         world=world,

@@ -5,28 +5,41 @@ from typing import Any
 from ahirl_active.selector import Selector
 from ahirl_high_level.ros.messages import snapshot_of
 from ahirl_msgs import msg
+from ahirl_sim.errors import InputError, describe
 from ahirl_sim.ros import convert, topics
 from ahirl_sim.ros.node import GraphNode, run
 
 
 class SelectorNode(GraphNode):
-    """It keeps no state: a snapshot carries the run's settings."""
+    """It needs no state: a snapshot carries the run's settings."""
 
     def __init__(self, **options: Any) -> None:
         super().__init__("selector", **options)
         self._starts = self.advertise(topics.START)
+        self._last: tuple[msg.Snapshot, msg.Start] | None = None
         self.listen(topics.SNAPSHOT, self._on_snapshot)
 
     def _on_snapshot(self, snapshot: msg.Snapshot) -> None:
-        settings, request = snapshot_of(snapshot)
+        # While a slow choice is made, the policy node asks again.
+        if self._last is None or self._last[0] != snapshot:
+            self._last = snapshot, _choose(snapshot)
+        self._starts.publish(self._last[1])
+
+
+def _choose(snapshot: msg.Snapshot) -> msg.Start:
+    settings, request = snapshot_of(snapshot)
+    try:
         choice = Selector(settings).choose(request)
-        start = msg.Start(
-            tick=snapshot.tick,
-            pose=convert.floats(choice.start),
-            candidates=choice.candidates[:, :2].ravel().tolist(),
-            scores=convert.floats(choice.scores).tolist(),
-        )
-        self._starts.publish(start)
+    except InputError:
+        raise
+    except (ValueError, LookupError, TypeError) as error:
+        raise InputError(f"the policy's arrays don't fit together: {describe(error)}") from None
+    return msg.Start(
+        tick=snapshot.tick,
+        pose=convert.floats(choice.start),
+        candidates=choice.candidates[:, :2].ravel().tolist(),
+        scores=convert.floats(choice.scores).tolist(),
+    )
 
 
 def main() -> None:

@@ -19,6 +19,7 @@ from ahirl_sim.ros import convert, topics
 from ahirl_sim.ros.node import GraphNode
 
 ANSWERS_KEPT = 1000
+STUCK = 1.0  # s with no answer, after which an action is sent again
 FAREWELL = 0.3  # s for which the last messages may still be sent again
 
 D = TypeVar("D", bound=Director)
@@ -37,7 +38,8 @@ class Directing(GraphNode, Generic[D]):
         """Join the graph."""
         self.run, self.run_id, self.director = run, run_id, director
         self._action: Action | None = None
-        self._simulator, self._stamp = "", Time()
+        self._seen: Action | None = None  # at the last look for a stall
+        self._simulator, self._paused, self._stamp = "", False, Time()
         self._status, self._turn = msg.Status(), msg.Status.STARTING
         self._answers: OrderedDict[str, msg.Notice] = OrderedDict()
 
@@ -55,6 +57,7 @@ class Directing(GraphNode, Generic[D]):
         self.listen(topics.GOAL_POSE, self._on_goal_pose)
         self.listen(topics.INITIAL_POSE, self._on_initial_pose)
         self.every(0.2, self.advance)  # also raises here what went wrong in a fit
+        self.every(STUCK, self._repeat_if_stuck)
 
     def close(self) -> None:
         """Save the fit under way, and release the run."""
@@ -64,11 +67,22 @@ class Directing(GraphNode, Generic[D]):
 
     def advance(self) -> None:
         """Do what the director says, unless that is done already."""
-        if (action := self.director.next()) is not self._action:
+        if (action := self.director.next()) is not self._action and self.may(action):
             self._action = action
             self._turn = self.perform(action)
             if not isinstance(action, Steer) or self._turn != self._status.turn:
                 self._publish_status()
+
+    def may(self, action: Action) -> bool:
+        """Tell whether an action can be done now. If not, it is tried again soon."""
+        return True
+
+    def repeat(self, action: Action) -> None:
+        """Publish again what has had no answer, in case that it was lost or displaced."""
+        if isinstance(action, Reset | Steer) and not self._paused:
+            self._publish_episode()
+            if isinstance(action, Steer):
+                self.perform(action)
 
     def perform(self, action: Action) -> str:
         """Publish an action, and return whose turn it is."""
@@ -151,6 +165,11 @@ class Directing(GraphNode, Generic[D]):
         self._publish_status()
         return msg.Notice(tick=self.tick(), id=answers, refused=refused, text=text)
 
+    def _repeat_if_stuck(self) -> None:
+        if self._action is self._seen is self.director.next():
+            self.repeat(self.director.next())
+        self._seen = self._action
+
     def _publish_status(self) -> None:
         self._status = self.status()
         self._status.tick, self._status.turn = self.tick(), self._turn
@@ -173,12 +192,14 @@ class Directing(GraphNode, Generic[D]):
         self._episodes.publish(episode)
 
     def _on_pace(self, pace: msg.Pace) -> None:
+        self._paused = pace.paused
         if pace.simulator and pace.simulator != self._simulator:
             self._simulator = pace.simulator
             self._publish_episode()
 
     def _on_state(self, state: msg.State) -> None:
         director, tick = self.director, convert.tick_of(state)
+        ant.check_state(state.qpos, state.qvel)
         if tick[:2] != (self.run_id, director.episode):
             self.note_stale(topics.STATE, tick, (self.run_id, director.episode, director.step))
         elif director.running and not (director.moments and tick[2] <= director.step):
@@ -197,6 +218,6 @@ class Directing(GraphNode, Generic[D]):
     def _on_tool(self, verb: str, header: Any, pose: Any) -> None:
         def act() -> str:
             place = convert.floats(convert.pose_of(header, pose))
-            return self.obey(msg.Command(verb=verb, pose=place))
+            return self.obey(msg.Command(tick=self.tick(), verb=verb, pose=place))
 
         self._notices.publish(self._attempt(act))

@@ -13,6 +13,8 @@ from ahirl_sim.packing import unpack_world
 from ahirl_sim.ros import convert
 from ahirl_sim.tasks import Setting
 
+LAST_TIME = 1e11  # s since 1970
+
 
 def to_label(label: Label, run: str, number: int, *, undone: bool) -> msg.Label:
     """Make the message that tells of a stored label."""
@@ -36,7 +38,11 @@ def to_label(label: Label, run: str, number: int, *, undone: bool) -> msg.Label:
 
 def label_of(message: Any) -> Label:
     """Read a label from anything that has the message's fields, or refuse it."""
-    return Label(
+    if not message.id or min(message.tick.episode, message.tick.step) < 0:
+        raise InputError("it has no id, or a negative episode or step")
+    if not 0 <= message.time <= LAST_TIME:
+        raise InputError(f"its time, {message.time}, is not a date")
+    label = Label(
         id=message.id,
         episode=message.tick.episode,
         step=message.tick.step,
@@ -51,6 +57,10 @@ def label_of(message: Any) -> Label:
         operator=message.operator_name,
         participant=message.participant,
     )
+    label.world.check_free(label.goal, "the goal")
+    if not label.world.contains(label.position):
+        raise InputError("the ant is off the map")
+    return label
 
 
 def click_of(message: msg.Click) -> Click:

@@ -1,6 +1,9 @@
 """The policy node while teaching: DAgger on topics, and the only writer of the run."""
 
+import time
 from typing import Any
+
+from rclpy.duration import Duration
 
 from ahirl_high_level.actions import Action, Ask, ChooseStart, Finish
 from ahirl_high_level.dagger import Dagger
@@ -15,6 +18,8 @@ from ahirl_sim.ros import convert, health, topics
 from ahirl_sim.ros.node import run
 from ahirl_sim.tasks import Outcome
 
+LONGEST_HANDOVER = 15.0  # s for which the end waits until subscribers have every label
+
 
 class PolicyNode(Directing[Dagger]):
     """A label is published, and its click answered, only once it is on disk."""
@@ -24,9 +29,13 @@ class PolicyNode(Directing[Dagger]):
         folder = self.setting("run", "runs/ant", "The run folder, which is made or resumed")
         labels = self.setting("labels", None, "End at this many labels in all")
         episodes = self.setting("episodes", None, "End after this many episodes in all")
+        recorded = self.setting("record", False, "Begin each episode only with a recorder there")
+        self._recorder = [health.RECORDER] if recorded else []
+        self._handover_ends: float | None = None
         opened = Run.write(str(folder), **self.given_settings())
         learner, settings = Learner(opened.store, opened.checkpoints()), opened.settings
         dagger = Dagger(settings, settings.worlds(), learner, labels=labels, episodes=episodes)
+        self._resumed_after = dagger.episode
         self.direct(opened, opened.id, dagger)
 
         self._request, self._settled = msg.Request(), False
@@ -38,8 +47,25 @@ class PolicyNode(Directing[Dagger]):
             self._publish_label(label, undone=undone)
         self.listen(topics.START, self._on_start)
         self.listen(topics.CLICK, lambda click: self.answer(click, self._take_click))
-        health.report(self, health.TEACHING)
+        health.report(self, [*health.TEACHING, *self._recorder])
         self.advance()
+
+    def may(self, action: Action) -> bool:
+        """Wait for the recorder between episodes, and at the end until the labels have arrived."""
+        if isinstance(action, ChooseStart):
+            return not health.missing(self, self._recorder)
+        if not isinstance(action, Finish):
+            return True
+        self._handover_ends = self._handover_ends or time.monotonic() + LONGEST_HANDOVER
+        return time.monotonic() > self._handover_ends or (
+            not health.missing(self, self._recorder) and self._labels.wait_for_all_acked(Duration())
+        )
+
+    def repeat(self, action: Action) -> None:
+        """Ask the selector again, too."""
+        if isinstance(action, ChooseStart):
+            self.perform(action)
+        super().repeat(action)
 
     def perform(self, action: Action) -> str:
         """Ask the operator or the selector, besides what driving does."""
@@ -64,7 +90,11 @@ class PolicyNode(Directing[Dagger]):
 
     def obey(self, command: msg.Command) -> str:
         """Undo, besides what driving does."""
-        if command.verb != msg.Command.UNDO:
+        episode, undo = command.tick.episode, command.verb == msg.Command.UNDO
+        # It may have been obeyed just before a kill, or come from a bag of this run.
+        if episode <= self._resumed_after and (undo or episode != self.director.episode):
+            raise InputError(f"that {command.verb} is from before the run was resumed")
+        if not undo:
             return super().obey(command)
         self._publish_label(self.director.undo(), undone=True)
         return f"took back label {len(self.director.learner.labels) + 1}"

@@ -25,6 +25,7 @@ class ControllerNode(GraphNode):
         self._worlds: OrderedDict[tuple[str, int], World] = OrderedDict()
         self._states: OrderedDict[convert.Tick, msg.State] = OrderedDict()
         self._subgoals: OrderedDict[convert.Tick, Point] = OrderedDict()
+        self._now: convert.Tick = ("", -1, 0)  # the last that was answered
         self._torques = self.advertise(topics.TORQUES)
         self.listen(topics.EPISODE, self._on_episode)
         self.listen(topics.STATE, self._on_state)
@@ -43,11 +44,14 @@ class ControllerNode(GraphNode):
     def _on_subgoal(self, subgoal: msg.Subgoal) -> None:
         point = convert.finite(subgoal.point, "the subgoal")
         _keep(self._subgoals, tick := convert.tick_of(subgoal), point)
+        if tick[:2] not in self._worlds or tick[1] < self._now[1]:
+            self.note_stale(topics.SUBGOAL, tick, self._now)
         self._answer(tick)
 
     def _answer(self, tick: convert.Tick) -> None:
         world, state = self._worlds.get(tick[:2]), self._states.get(tick)
         if world and state and (subgoal := self._subgoals.get(tick)):
+            self._now = tick
             values = self._controller.torques(
                 [world], state.qpos[None], state.qvel[None], [subgoal]
             )

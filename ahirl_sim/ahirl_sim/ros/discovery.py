@@ -4,12 +4,27 @@ import os
 from pathlib import Path
 
 _RANGE, _PROFILE = "ROS_AUTOMATIC_DISCOVERY_RANGE", "FASTRTPS_DEFAULT_PROFILES_FILE"
-_OWN_NETWORK = ("ROS_STATIC_PEERS", "ROS_DISCOVERY_SERVER", "FASTDDS_DEFAULT_PROFILES_FILE")
+_PEERS = ("ROS_STATIC_PEERS", "ROS_DISCOVERY_SERVER")
+_LOOPBACK = str(Path(__file__).with_name("loopback.xml"))
 
 
 def confine() -> None:
     """Set this process and its children to loopback, unless the user has set the network up."""
     os.environ[_RANGE] = os.environ.get(_RANGE) or "LOCALHOST"
-    if os.environ[_RANGE] == "LOCALHOST" and not any(map(os.environ.get, _OWN_NETWORK)):
+    if os.environ.get(_PROFILE) in ("", _LOOPBACK):  # a parent's choice, made for its own settings
+        del os.environ[_PROFILE]
+    if not exposure() and not os.environ.get("FASTDDS_DEFAULT_PROFILES_FILE"):
         # That range alone still listens on every address.
-        os.environ.setdefault(_PROFILE, str(Path(__file__).with_name("loopback.xml")))
+        os.environ.setdefault(_PROFILE, _LOOPBACK)
+
+
+def exposure() -> str:
+    """Return a warning if other hosts can join, and else nothing."""
+    reach = os.environ.get(_RANGE) or "LOCALHOST"
+    if reach not in ("LOCALHOST", "OFF"):
+        return (
+            f"other hosts can join and click, since {_RANGE} is {reach}. Sourcing ROS sets it to "
+            "SUBNET; set it to LOCALHOST to stay on this host"
+        )
+    named = [name for name in _PEERS if os.environ.get(name)]
+    return f"other hosts can join and click, since {named[0]} is set" if named else ""

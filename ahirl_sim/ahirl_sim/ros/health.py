@@ -1,5 +1,6 @@
 """Which nodes the run is waiting for."""
 
+from collections import Counter
 from collections.abc import Iterable
 
 from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus
@@ -18,19 +19,33 @@ _PARTS = {
 }
 DRIVING = ("simulator", "controller", "policy")
 TEACHING = tuple(_PARTS)
+RECORDER = "recorder"  # publishes nothing, and is known by how its name begins
+PATIENCE = 5  # s before the log names a missing node
 
 
 def missing(node: Node, names: Iterable[str]) -> list[str]:
     """Return those of the named nodes that are not in the graph."""
-    return [name for name in names if not node.count_publishers(_PARTS[name].name)]
+    return [name for name in names if not _is_there(node, name)]
+
+
+def _is_there(node: Node, name: str) -> bool:
+    if name != RECORDER:
+        return bool(node.count_publishers(_PARTS[name].name))
+    listeners = node.get_subscriptions_info_by_topic(node.resolve_topic_name(topics.LABEL.name))
+    return any(each.node_name.startswith(RECORDER) for each in listeners)
 
 
 def report(node: GraphNode, names: Iterable[str]) -> None:
     """Publish on `diagnostics` each second whether the named nodes are there."""
     publisher = node.advertise(topics.DIAGNOSTICS)
+    seconds_gone: Counter[str] = Counter()
 
     def publish() -> None:
         absent = missing(node, names)
+        for name in names:
+            seconds_gone[name] = seconds_gone[name] + 1 if name in absent else 0
+            if seconds_gone[name] == PATIENCE:
+                node.get_logger().warning(f"waiting for the {name} node")
         array = DiagnosticArray()
         array.header.stamp = node.get_clock().now().to_msg()
         array.status = [

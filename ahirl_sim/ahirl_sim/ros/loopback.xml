@@ -1,5 +1,6 @@
 <?xml version="1.0" encoding="UTF-8"?>
-<!-- Fast DDS on loopback alone. With no shared memory, a killed node leaves no lock behind. -->
+<!-- Fast DDS listens on loopback alone. The LOCALHOST range adds shared memory, whose queues a
+     killed node can leave locked; with the locators named here, no node listens on it. -->
 <profiles xmlns="http://www.eprosima.com/XMLSchemas/fastRTPS_Profiles">
   <transport_descriptors>
     <transport_descriptor>
@@ -19,6 +20,9 @@
       <userTransports>
         <transport_id>loopback</transport_id>
       </userTransports>
+      <defaultUnicastLocatorList>
+        <locator><udpv4><address>127.0.0.1</address></udpv4></locator>
+      </defaultUnicastLocatorList>
       <builtin>
         <metatrafficUnicastLocatorList>
           <locator><udpv4><address>127.0.0.1</address></udpv4></locator>
@@ -33,4 +37,10 @@
       </builtin>
     </rtps>
   </participant>
+  <!-- A lost message is missed only at a heartbeat, which by default is every 3 s. -->
+  <data_writer profile_name="ahirl_writer" is_default_profile="true">
+    <times>
+      <heartbeatPeriod><sec>0</sec><nanosec>200000000</nanosec></heartbeatPeriod>
+    </times>
+  </data_writer>
 </profiles>

@@ -32,6 +32,8 @@ class Simulator(GraphNode):
         self._pace = msg.Pace(simulator=uuid.uuid4().hex)
         self._episode: msg.Episode | None = None
         self._tick: convert.Tick = ("", -1, 0)
+        self._state = msg.State()
+        self._runs: set[str] = set()
         self._torques: msg.Torques | None = None  # for the current state, not yet applied
         self._now, self._stepped_at = 0, 0.0  # simulation and wall time
         self._steps_granted = 0  # while paused
@@ -44,6 +46,8 @@ class Simulator(GraphNode):
         )
         self._set_speed(self.declare_parameter("speed", 1.0, about).value)
         self.add_on_set_parameters_callback(self._on_parameters)
+        self.every(1.0, lambda: self._paces.publish(self._pace))  # outlasts a stray one
+        self.listen(topics.RUN, lambda info: self._runs.add(info.run))
         self.listen(topics.EPISODE, self._on_episode)
         self.listen(topics.TORQUES, self._on_torques)
         self.create_service(Trigger, "~/reset", self._on_reset)
@@ -57,10 +61,11 @@ class Simulator(GraphNode):
         ant.check_state(state.qpos, state.qvel)
         if episode.simulator != self._pace.simulator:
             return  # left from before this node started; the policy node sends another
-        if tick[0] == self._tick[0] and tick[1] <= self._tick[1]:
-            if tick[1] == self._tick[1]:
-                return
-            raise InputError(f"episode {tick[1]} is over")
+        if tick[:2] == self._tick[:2]:
+            self._states.publish(self._state)  # the policy node is waiting; a state may be lost
+            return
+        if convert.is_superseded(tick, self._tick, self._runs):
+            raise InputError(f"episode {tick[1]} of run {tick[0]!r} is over, or is not this run's")
         self._ants.reset(0, world, state.qpos)
         self._ants.qvel[0] = state.qvel
         self._episode, self._now = episode, max(self._now, convert.nanoseconds_of(state.stamp))
@@ -96,7 +101,7 @@ class Simulator(GraphNode):
     def _publish_state(self, tick: convert.Tick) -> msg.State:
         self._tick, self._torques = tick, None
         self._now += STEP_NANOSECONDS
-        state = msg.State(
+        state = self._state = msg.State(
             tick=convert.to_tick(*tick),
             stamp=convert.to_time(self._now),
             qpos=convert.floats(self._ants.qpos[0]),

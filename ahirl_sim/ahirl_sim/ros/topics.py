@@ -23,6 +23,15 @@ class Topic(NamedTuple):
     type: Any
     qos: QoSProfile
 
+    @property
+    def latched(self) -> bool:
+        """Whether a late subscriber gets the last message."""
+        return bool(self.qos.durability == DurabilityPolicy.TRANSIENT_LOCAL)
+
+    def queued(self, depth: int) -> QoSProfile:
+        """Return the QoS for a subscriber that may fall so many messages behind."""
+        return QoSProfile(depth=max(depth, self.qos.depth), durability=self.qos.durability)
+
 
 def _latched(depth: int = 1) -> QoSProfile:
     return QoSProfile(depth=depth, durability=DurabilityPolicy.TRANSIENT_LOCAL)
@@ -40,6 +49,7 @@ SUBGOAL = Topic("subgoal", msg.Subgoal, _latched())
 TORQUES = Topic("torques", msg.Torques, _latched())
 REQUEST = Topic("request", msg.Request, _latched())
 PACE = Topic("pace", msg.Pace, _latched())
+LOCKSTEP = (RUN, SNAPSHOT, START, EPISODE, STATE, SUBGOAL, TORQUES, REQUEST, PACE)
 
 # An operator sends a click or a command again until a notice with its id comes.
 CLICK = Topic("click", msg.Click, _EVENTS)
