@@ -12,6 +12,7 @@
   <exec_depend>ahirl_msgs</exec_depend>
   <exec_depend>ahirl_operator</exec_depend>
   <exec_depend>ahirl_sim</exec_depend>
+  <exec_depend>python3-yaml</exec_depend>
   <exec_depend>rclpy</exec_depend>
 
   <export>

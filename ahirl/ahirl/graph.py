@@ -2,16 +2,17 @@
 
 import os
 import socket
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import count
 from pathlib import Path
 from typing import Any
 
 from ahirl import viewing
+from ahirl.bags import catalog
 from ahirl.member import Member
-from ahirl.options import Drive, Options, Teach, Viewer
+from ahirl.options import Drive, Options, Replay, Teach, Viewer
 from ahirl_active.selector import Selector
-from ahirl_high_level.run import Run
+from ahirl_high_level.run import BAGS, Run
 from ahirl_low_level.controller import Controller
 from ahirl_operator.scripted import CLICKS, ScriptedOperator
 from ahirl_sim.errors import InputError
@@ -27,6 +28,7 @@ class Graph:
     viewer: Viewer
     namespace: str
     claim: socket.socket  # holds the namespace
+    recorder: Member | None = None  # launch has `ros2 bag record` do its work
 
 
 def teaching(options: Teach) -> Graph:
@@ -38,8 +40,9 @@ def teaching(options: Teach) -> Graph:
     limits = options.model_dump(include={"labels", "episodes"}, exclude_none=True)
     if scripted and not limits:
         limits = {"labels": SCRIPTED_LABELS}
+    parameters = _run_parameters(options) | limits | {"record": options.record}
     members = [
-        Member("ahirl_high_level.ros.policy:PolicyNode", _run_parameters(options) | limits),
+        Member("ahirl_high_level.ros.policy:PolicyNode", parameters),
         *_body(options, speed=0.0 if scripted else 1.0),
         Member("ahirl_active.ros.selector:SelectorNode"),
     ]
@@ -52,7 +55,8 @@ def teaching(options: Teach) -> Graph:
     elif options.viewer not in (None, options.operator):
         raise InputError(f"the {options.operator} operator needs that viewer, not {options.viewer}")
     seen_in: Viewer = "none" if scripted else "web" if options.operator == "web" else "rviz"
-    return assemble(members, options, options.viewer or seen_in)
+    graph = assemble(members, options, options.viewer or seen_in)
+    return replace(graph, recorder=_recorder(options, graph.viewer)) if options.record else graph
 
 
 def driving(options: Drive) -> Graph:
@@ -63,10 +67,24 @@ def driving(options: Drive) -> Graph:
     return assemble([driver, *_body(options, speed=1.0)], options, options.viewer or "web")
 
 
+def replaying(options: Replay) -> Graph:
+    """Return the graph that shows a bag."""
+    from ahirl.bags import player, reading  # only this graph needs the readers
+
+    player.find_episode(reading.Bag(Path(options.bag)), options.episode)
+    viewer = options.viewer or "web"
+    parameters = {"delay": 1.0 if viewer == "none" else 5.0} | options.model_dump(
+        include={"bag", "rate", "episode", "delay"}, exclude_none=True
+    )
+    return assemble([Member("ahirl.bags.player:Player", parameters)], options, viewer)
+
+
 def assemble(members: list[Member], options: Options, viewer: Viewer) -> Graph:
     """Add the viewer's nodes, and take a namespace."""
     return Graph(
-        members + viewing.members(viewer, options.port), viewer, *_claim(options.namespace)
+        members + viewing.members(viewer, options.port),
+        viewer,
+        *_claim(options.namespace, *options.homes),
     )
 
 
@@ -86,14 +104,23 @@ def _body(options: Drive, speed: float) -> list[Member]:
     ]
 
 
-def _claim(wanted: str) -> tuple[str, socket.socket]:
+def _recorder(options: Teach, viewer: Viewer) -> Member:
+    # Overlays are made for whoever listens, and would slow a flat-out run that nobody watches.
+    unseen = viewer == "none" and not options.speed
+    left_out = catalog.OVERLAYS if unseen else ()
+    names = [name for name, topic in catalog.RECORDED.items() if topic not in left_out]
+    parameters = {"bags": str(Path(options.run, BAGS)), "topics": names}
+    return Member("ahirl.bags.recorder:Recorder", parameters)
+
+
+def _claim(wanted: str, usual: str, stem: str) -> tuple[str, socket.socket]:
     """Take a namespace that no other stack on this host has.
 
     The name of an abstract socket is free again the moment that its process ends, however it ends.
     """
     domain = os.environ.get("ROS_DOMAIN_ID") or "0"
     for number in count(1):
-        name = "/" + (wanted.lstrip("/") if wanted or number == 1 else f"ahirl_{number}")
+        name = "/" + (wanted or (usual if number == 1 else f"{stem}_{number}")).lstrip("/")
         claim = socket.socket(socket.AF_UNIX)
         try:
             claim.bind(f"\0ahirl {domain} {name}"[:107])

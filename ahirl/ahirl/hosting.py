@@ -8,15 +8,18 @@ from rclpy.parameter import Parameter
 
 from ahirl.graph import Graph
 from ahirl.member import Member
+from ahirl_sim.ros import discovery
 from ahirl_sim.ros.node import GraphNode, spin
 
 
-def host(graph: Graph, *others: Member) -> bool:
+def host(graph: Graph) -> bool:
     """Return true if the graph finished, and false if it was interrupted."""
     if graph.namespace != "/":
         print(f"the nodes are in namespace {graph.namespace}", file=sys.stderr)
+    if warning := discovery.exposure():
+        print(f"warning: {warning}", file=sys.stderr)
     # The first member comes last, so that all are listening when it begins.
-    members = [*others, *reversed(graph.members)]
+    members = [each for each in (graph.recorder, *reversed(graph.members)) if each]
     with graph.claim:
         return spin([partial(make_node, member, graph.namespace) for member in members])
 

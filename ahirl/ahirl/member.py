@@ -6,7 +6,7 @@ from typing import Any
 
 @dataclass(frozen=True)
 class Member:
-    """One node, as `package.ros.module:Class`. Its executable has the module's name."""
+    """One node, as `package.folder.module:Class`. Its executable has the module's name."""
 
     target: str
     parameters: dict[str, Any] = field(default_factory=dict)
@@ -18,8 +18,9 @@ class Member:
 
     @property
     def package(self) -> str:
-        """The ament package."""
-        return self.module.partition(".")[0]
+        """The ament package that has the executable. `ahirl` puts its own on the path."""
+        package = self.module.partition(".")[0]
+        return "ahirl_launch" if package == "ahirl" else package
 
     @property
     def executable(self) -> str:

@@ -20,6 +20,7 @@ class Options(Checked):
     """What every graph takes."""
 
     hidden: ClassVar[tuple[str, ...]] = ()  # inherited fields that don't apply
+    homes: ClassVar[tuple[str, str]] = ("", "ahirl")  # the namespace, and the stem of further ones
 
     viewer: Viewer | None = Field(None, description="Where the run is shown: web, rviz or none")
     port: int = Field(8080, ge=0, lt=2**16, description="The page's port; if taken, the next free")
@@ -27,7 +28,7 @@ class Options(Checked):
         "",
         pattern=r"^(/?[A-Za-z_]\w*(/[A-Za-z_]\w*)*|/)?$",
         max_length=100,
-        description="ROS namespace; by default none, or ahirl_2 and so on beside other stacks",
+        description="ROS namespace; by default the first that no other stack on this host has",
     )
 
     @classmethod
@@ -86,6 +87,19 @@ class Teach(Drive):
     )
     avoid: str = Field("", description="A map_server mask that a scripted operator keeps off")
     record: bool = Field(False, description="Record a bag under RUN/bags")
+
+
+class Replay(Options):
+    """The options of `ahirl bag play`."""
+
+    homes: ClassVar[tuple[str, str]] = ("replay", "replay")
+
+    bag: str = Field(min_length=1, description="A rosbag2 folder, or one file of it")
+    rate: FiniteFloat = Field(1.0, ge=0, description="Times the recorded pace; 0 is flat out")
+    episode: int | None = Field(None, ge=0, lt=2**31, description="The episode to start at")
+    delay: FiniteFloat | None = Field(
+        None, ge=0, description="Seconds before playing (default 5; 1 with no viewer)"
+    )
 
 
 def _read_params(path: Path) -> dict[str, Any]:

@@ -1,19 +1,21 @@
 """Turning the declared graph into a launch description, with a process for each node."""
 
+import shutil
 from collections.abc import Callable
 from functools import partial
 from typing import Any, TypeVar
 
 from launch import Action, LaunchContext, LaunchDescription
-from launch.actions import DeclareLaunchArgument, LogInfo, OpaqueFunction, Shutdown
+from launch.actions import DeclareLaunchArgument, ExecuteProcess, LogInfo, OpaqueFunction, Shutdown
 from launch.events.process import ProcessExited
-from launch.substitutions import TextSubstitution
+from launch.substitutions import LaunchConfiguration, TextSubstitution
 from launch_ros.actions import Node
 from launch_ros.parameter_descriptions import ParameterValue
 
 from ahirl.graph import Graph
 from ahirl.member import Member
 from ahirl.options import PARAMS_HELP, Options
+from ahirl_launch.recording import stock_recorder
 from ahirl_sim.errors import EXIT_REFUSED, InputError
 from ahirl_sim.ros import discovery
 
@@ -32,8 +34,13 @@ def describe(model: type[T], declare: Callable[[T], Graph], **defaults: str) -> 
         graph = declare(model.gather(given, params, **defaults))
         context.extend_globals({f"ahirl {graph.namespace}": graph})  # keeps its namespace claimed
         discovery.confine()
-        nodes = [_node(member, graph) for member in graph.members]
-        return [LogInfo(msg=f"the nodes are in namespace {graph.namespace}"), *nodes]
+        actions: list[Action] = [LogInfo(msg=f"the nodes are in namespace {graph.namespace}")]
+        if warning := discovery.exposure():
+            actions.append(LogInfo(msg=f"warning: {warning}"))
+        if graph.recorder:
+            recorder = stock_recorder(graph.recorder, graph.namespace)
+            actions.append(ExecuteProcess(**recorder, **_supervised(leads=False)))
+        return actions + [_node(member, graph) for member in graph.members]
 
     # An empty argument is one that was not given, and a resumed run keeps its own value for it.
     arguments = [
@@ -50,11 +57,25 @@ def _node(member: Member, graph: Graph) -> Node:
         executable=member.executable,
         namespace=graph.namespace,
         parameters=[parameters] if parameters else None,
-        output="screen",
-        respawn=True,
-        respawn_delay=RESPAWN_DELAY,
-        on_exit=partial(_on_exit, member is graph.members[0]),
+        **_supervised(leads=member is graph.members[0]),
     )
+
+
+def _supervised(*, leads: bool) -> dict[str, Any]:
+    """Return the arguments of a process that is restarted, and that never outlives launch."""
+    return {
+        "output": "screen",
+        "respawn": True,
+        "respawn_delay": RESPAWN_DELAY,
+        "on_exit": partial(_on_exit, leads),
+        "prefix": _tether(),
+    }
+
+
+def _tether() -> list[Any]:
+    """Have a process end with launch, which leaves its children running when it is killed."""
+    tether = "setpriv --pdeathsig TERM " if shutil.which("setpriv") else ""
+    return [tether, LaunchConfiguration("launch-prefix", default="")]
 
 
 def _verbatim(value: Any) -> Any:

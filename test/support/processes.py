@@ -6,6 +6,7 @@ import subprocess
 import sys
 import time
 from contextlib import suppress
+from pathlib import Path
 
 import yaml
 
@@ -18,6 +19,13 @@ def wait_until(condition, what="the condition", pause=lambda: time.sleep(0.02)):
         assert time.monotonic() < deadline, f"gave up waiting for {what}"
         pause()
     return result
+
+
+def is_alive(pid):
+    """An orphan that has ended may stay as a zombie."""
+    with suppress(OSError):
+        return Path(f"/proc/{pid}/stat").read_text().rpartition(") ")[2][0] != "Z"
+    return False
 
 
 class Process(subprocess.Popen):
@@ -38,6 +46,22 @@ class Process(subprocess.Popen):
     @property
     def output(self):
         return self._log.read_text()
+
+    @property
+    def children(self):
+        """The command line of each child, by its id."""
+        found = {}
+        for child in Path(f"/proc/{self.pid}/task/{self.pid}/children").read_text().split():
+            with suppress(OSError):
+                found[int(child)] = Path(f"/proc/{child}/cmdline").read_text().split("\0")
+        return found
+
+    def refuse(self):
+        """Wait for an end with a one-line error, and return that."""
+        assert self.wait(PATIENCE) == 2, self.output
+        assert 'File "' not in self.output, self.output
+        (line,) = (each for each in self.output.splitlines() if each.startswith("error: "))
+        return line
 
     def finish(self):
         """Wait for a clean end."""

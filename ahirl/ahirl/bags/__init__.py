@@ -1,0 +1,1 @@
+"""Recording, reading, replaying and learning from rosbag2 bags."""

@@ -1,0 +1,35 @@
+"""Learning from bags."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from ahirl.bags.story import Taught
+from ahirl_high_level.run import Run
+from ahirl_high_level.settings import Settings
+from ahirl_high_level.store import Episode
+from ahirl_sim.errors import InputError
+
+
+def import_labels(bags: Sequence[Taught], folder: Path) -> tuple[int, int, int]:
+    """Add all of the bags' labels to a run or none, and fit its policy.
+
+    Each bag must have a label. Return how many were added, were undone, and count in all.
+    """
+    first, given = bags[0], {}
+    if not Run.exists(folder) and (text := first.settings.get(first.runs[0])):
+        try:
+            given = Settings.parse(text).model_dump()
+        except InputError as error:
+            raise InputError(f"the bag's settings don't suit this AHIRL: {error}") from None
+    with Run.write(folder, **given) as run:
+        before = {label.id for label in run.store.labels()}
+        # A new run goes on after the first bag's episodes, and so meets new mazes.
+        numbers = set() if run.store.episodes() else {label.episode for label, _ in first.history()}
+        run.store.merge(
+            (each for bag in bags for each in bag.history()),
+            (Episode(number, dealt=True) for number in numbers),
+        )
+        labels = run.store.labels()
+        run.checkpoints().fit(labels)
+    after = {label.id for label in labels}
+    return len(after - before), len(before - after), len(after)

@@ -1,0 +1,108 @@
+"""The player node: a recorded run on the topics that viewers watch, with no simulator."""
+
+import time
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from ahirl.bags import catalog, story
+from ahirl.bags.reading import Bag, Entry
+from ahirl_msgs import msg
+from ahirl_sim.errors import InputError
+from ahirl_sim.ros import topics
+from ahirl_sim.ros.node import GraphNode, run
+from ahirl_sim.ros.topics import Topic
+
+PERIOD = 0.01  # s between turns, and the longest turn
+FAREWELL = 0.5  # s for which the last messages may still be sent again
+REPLAYED = [topic for topic in catalog.RECORDED.values() if topic not in catalog.INPUTS]
+
+
+def find_episode(bag: Bag, wanted: int | None) -> Entry:
+    """Return the message that begins an episode, or the first of them."""
+    seen = []
+    for topic, entry in story.entries(bag, topics.EPISODE):
+        seen.append(catalog.decode(topic, entry.content).state.tick.episode)
+        if wanted in (None, seen[-1]):
+            return entry
+    if not seen:
+        raise InputError(f"{bag.path} holds no AHIRL episode, so there is nothing to show")
+    raise InputError(f"{bag.path} has no episode {wanted}; it holds {min(seen)} to {max(seen)}")
+
+
+class Player(GraphNode):
+    """It ends with the bag. It publishes nothing that a policy node would take as an operator's."""
+
+    def __init__(self, **options: Any) -> None:
+        super().__init__("player", **options)
+        bag = Bag(Path(self.setting("bag", "", "The bag's folder")))
+        episode = self.setting("episode", None, "The episode to start at")
+        self._rate = self.setting("rate", 1.0, "Times the recorded pace; 0 is flat out")
+        delay = self.setting("delay", 1.0, "Seconds before playing, for viewers to start")
+        self._outlets = {topic.name: self.advertise(topic) for topic in REPLAYED}
+        self._entries = self._play(bag, find_episode(bag, episode), skip=episode is not None)
+        self._due = self._began = time.monotonic() + delay
+        self._turns = self.every(PERIOD, self._take_turn)
+        self.listen(topics.CLICK, self._refuse)
+        self.listen(topics.COMMAND, self._on_command)
+
+    def _take_turn(self) -> None:
+        ends = time.monotonic() + PERIOD
+        while self._due <= time.monotonic() < ends:
+            if (due := next(self._entries, None)) is None:
+                self._end("the bag has ended")
+                return
+            self._due = due
+
+    def _play(self, bag: Bag, start: Entry, *, skip: bool) -> Iterator[float]:
+        """Publish the messages, yielding before each the time at which it is due."""
+        space = start.channel.name.rpartition("/")[0]  # a bag may hold two stacks
+        held: dict[object, tuple[Topic, Entry]] = {}
+        zero = None
+        for number, (topic, entry) in enumerate(story.entries(bag, *REPLAYED)):
+            if skip := skip and entry != start:
+                if topic.latched and entry.channel.name == f"{space}/{topic.name}":
+                    held[number if topic is topics.LABEL else topic.name] = topic, entry
+                yield 0.0
+            elif entry.channel.name == f"{space}/{topic.name}":
+                if zero is None:
+                    zero, self._began = entry.time, time.monotonic()
+                    for each in held.values():
+                        self._publish(*each)
+                yield self._began + (entry.time - zero) / 1e9 / self._rate if self._rate else 0.0
+                self._publish(topic, entry)
+
+    def _publish(self, topic: Topic, entry: Entry) -> None:
+        try:
+            catalog.decode(topic, entry.content)
+        except InputError as error:
+            self.get_logger().error(f"left out: {error}", throttle_duration_sec=1.0)
+        else:
+            self._outlets[topic.name].publish(entry.content)
+
+    def _end(self, why: str) -> None:
+        if not self._turns.is_canceled():
+            self._turns.cancel()
+            self.get_logger().info(why)
+            self.every(FAREWELL, lambda: setattr(self, "finished", True))
+
+    def _on_command(self, command: msg.Command) -> None:
+        if command.verb == msg.Command.FINISH:
+            self._outlets[topics.NOTICE.name].publish(msg.Notice(tick=command.tick, id=command.id))
+            self._end("stopped by the operator")
+        else:
+            self._refuse(command)
+
+    def _refuse(self, message: msg.Click | msg.Command) -> None:
+        text = "this is a replay, which can't be changed"
+        notice = msg.Notice(tick=message.tick, id=message.id, refused=True, text=text)
+        self._outlets[topics.NOTICE.name].publish(notice)
+
+
+def main() -> None:
+    """Run the node."""
+    run(Player)
+
+
+if __name__ == "__main__":
+    main()
