@@ -9,6 +9,7 @@
   <exec_depend>ahirl_high_level</exec_depend>
   <exec_depend>ahirl_msgs</exec_depend>
   <exec_depend>ahirl_sim</exec_depend>
+  <exec_depend>diagnostic_msgs</exec_depend>
   <exec_depend>geometry_msgs</exec_depend>
   <exec_depend>nav_msgs</exec_depend>
   <exec_depend>rcl_interfaces</exec_depend>

@@ -91,7 +91,7 @@ def legend(scene: Scene) -> list[tuple[str, Colour]]:
     if scene.episode.choice:
         entries.append(("starts weighed", CANDIDATE))
     if task := scene.episode.task:
-        entries += [(name, colour) for _, name, colour in _floors_in(task.world)]
+        entries += [(f"floor {name}", colour) for _, name, colour in _floors_in(task.world)]
     return entries
 
 

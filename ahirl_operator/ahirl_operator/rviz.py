@@ -17,7 +17,7 @@ from ahirl_sim.errors import InputError, describe
 from ahirl_sim.world import World
 
 CONFIG = Path(__file__).with_name("ahirl.rviz")
-VIEW_PIXELS = (950, 740)  # what the config's window leaves for the scene
+VIEW_PIXELS = (790, 750)  # what the config's window leaves for the scene
 _PR_SET_PDEATHSIG = 1
 
 

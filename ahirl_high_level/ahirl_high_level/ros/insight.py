@@ -17,6 +17,7 @@ from ahirl_sim.world import World
 
 PERIOD = 0.1  # s
 ROUTE_POINTS = 100
+HEAT_HEIGHT = -0.04  # m: under all else that RViz draws on the floor
 
 
 class Insight:
@@ -61,4 +62,4 @@ class Insight:
         for heat, publisher in self._heat.items():
             if self._painted.get(heat) is not plan and publisher.get_subscription_count():
                 self._painted[heat] = plan
-                publisher.publish(convert.to_grid(world, heat(plan, world)))
+                publisher.publish(convert.to_grid(world, heat(plan, world), HEAT_HEIGHT))

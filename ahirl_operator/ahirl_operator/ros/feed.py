@@ -27,7 +27,7 @@ def feed(node: GraphNode, scene: Scene, changed: Callable[[], None]) -> None:
     ) -> None:
         tick = convert.tick_of(message.state if topic is topics.EPISODE else message)
         shown = scene.episode
-        if scene.live and tick[0] == shown.run and tick[1] < shown.number and scene.speed:
+        if scene.live and tick[0] == shown.run and tick[1] < shown.number:
             node.note_stale(topic, tick, (shown.run, shown.number, shown.step))
         read(scene, tick, message)
         changed()

@@ -109,7 +109,7 @@ def _to_text(text: str, colour: Colour, x: float, y: float, letter: float) -> Ma
         type=Marker.TEXT_VIEW_FACING,
         text=text,
         pose=convert.to_pose(x, y),
-        scale=convert.to_vector(0.3 * letter, 0, letter),  # x is the width of a space
+        scale=convert.to_vector(0.4 * letter, 0, letter),  # x is the width of a space
         color=to_colour(colour),
     )
 

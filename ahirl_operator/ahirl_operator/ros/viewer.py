@@ -4,6 +4,7 @@ import math
 import time
 from typing import Any
 
+from diagnostic_msgs.msg import DiagnosticArray
 from rcl_interfaces.srv import SetParameters
 from rclpy.client import Client
 from rclpy.parameter import Parameter
@@ -14,7 +15,7 @@ from ahirl_operator.gestures import Click, Command, Gestures
 from ahirl_operator.ros.feed import feed
 from ahirl_operator.ros.outbox import Outbox
 from ahirl_operator.scene import Scene
-from ahirl_sim.ros import convert, health
+from ahirl_sim.ros import convert, health, topics
 from ahirl_sim.ros.node import GraphNode
 
 FRAME = 1 / 30  # s between drawings, at least
@@ -36,6 +37,8 @@ class Viewer(GraphNode):
         self._pause = self.create_client(SetBool, "simulator/pause")
         self._speed = self.create_client(SetParameters, "simulator/set_parameters")
         self._frame, self._frame_due, self._rested_at = self.every(FRAME, self._on_frame), True, 0.0
+        self._recorder: list[str] = []  # if the run waits for one
+        self.listen(topics.DIAGNOSTICS, self._on_diagnostics)
         feed(self, self.scene, self.changed)
         self.every(CHECK, self.check)
 
@@ -56,7 +59,7 @@ class Viewer(GraphNode):
         scene = self.scene
         self._look_for_stack()
         needed = health.TEACHING if scene.progress.teaching else health.DRIVING
-        scene.missing = health.missing(self, needed) if scene.live else []
+        scene.missing = health.missing(self, [*needed, *self._recorder]) if scene.live else []
         if self._outbox.give_up(PATIENCE if scene.live else REPLAY_PATIENCE):
             why = "the policy node did not answer" if scene.live else "a replay takes no clicks"
             scene.tell(f"ignored: {why}", refused=True)
@@ -98,6 +101,10 @@ class Viewer(GraphNode):
             message = msg.Click(tick=tick, kind=wish.kind.value, point=convert.floats(wish.point))
             message.operator_name = self._operator_name
         self._outbox.send(message)
+
+    def _on_diagnostics(self, array: DiagnosticArray) -> None:
+        if any(status.name == f"ahirl: {health.RECORDER}" for status in array.status):
+            self._recorder = [health.RECORDER]
 
     def _on_notice(self, notice: msg.Notice, answered: Any) -> None:
         if not notice.text:

@@ -38,12 +38,16 @@ class Canvas:
         self._server, self._api = server, server.scene
         self.centre = np.zeros(3)  # of the picture, in the map frame
         self._size = np.ones(2)
+        self._distances: dict[int, float] = {}  # at which each browser's camera was put
         self._world: World | None = None
         self._heat: Heat | None = None
         self._qpos: Floats | None = None
         self._shapes: dict[str, Shape] = {}
         self._handles: dict[str, Any] = {}
-        self._api.configure_default_lights(cast_shadow=False)
+        self._api.configure_environment_map(None)  # which would wash the colours out
+        self._api.configure_default_lights(enabled=False)
+        self._api.add_light_ambient("/ambient", intensity=1.6)
+        self._api.add_light_directional("/sun", intensity=1.4, position=(-1.0, -2.0, 4.0))
         self._torso = self._api.add_icosphere(
             "/torso", ant.TORSO_RADIUS, _ANT, subdivisions=2, visible=False, **_FLAT
         )
@@ -59,6 +63,7 @@ class Canvas:
         if task.world is not self._world or heat is not self._heat:
             self._place(task.world)
             self._paint(task.world, heat)
+        self._aim()
         shapes = drawing.shapes(scene) | {"walls": drawing.walls(task.world)}
         if len(route) > 1:
             shapes["route"] = drawing.line(route, drawing.POLICY)
@@ -79,14 +84,17 @@ class Canvas:
             self._proposal.position = np.array([*proposal, HANDLE_HEIGHT]) - self.centre
         self._proposal.visible = proposal is not None
 
-    def aim(self, client: viser.ClientHandle) -> None:
-        """Fit the whole map into a browser's view."""
-        camera, (width, height) = client.camera, self._size + 2.5
-        distance = max(height, width / max(camera.aspect, 0.1)) / 2 / math.tan(FIELD_OF_VIEW / 2)
-        with client.atomic():
-            camera.fov, camera.near, camera.far = FIELD_OF_VIEW, distance / 50, 20 * distance
-            camera.position = (0.0, -distance * math.sin(TILT), distance * math.cos(TILT))
-            camera.look_at, camera.up_direction = (0.0, 0.0, 0.0), (0.0, 0.0, 1.0)
+    def _aim(self) -> None:
+        """Fit the whole map into each view that is new, or whose size or map has changed."""
+        before, self._distances = self._distances, {}
+        for number, client in self._server.get_clients().items():
+            camera = client.camera
+            far = self._distances[number] = distance_to_fit(self._size, camera.aspect)
+            if far != before.get(number):
+                with client.atomic():
+                    camera.fov, camera.near, camera.far = FIELD_OF_VIEW, far / 50, 20 * far
+                    camera.position = (0.0, -far * math.sin(TILT), far * math.cos(TILT))
+                    camera.look_at, camera.up_direction = (0.0, 0.0, 0.0), (0.0, 0.0, 1.0)
 
     def _place(self, world: World) -> None:
         centre, size = drawing.bounds(world)
@@ -96,8 +104,6 @@ class Canvas:
             for name in self._shapes:
                 self._handles.pop(name).remove()
             self._shapes = {}
-            for client in self._server.get_clients().values():
-                self.aim(client)
 
     def _paint(self, world: World, heat: Heat | None) -> None:
         self._heat, image = heat, np.full((*world.walls.shape, 3), 250.0)
@@ -131,6 +137,12 @@ class Canvas:
         self._handles[name] = self._api.add_line_segments(
             f"/{name}", segments, colour, thickness=width
         )
+
+
+def distance_to_fit(size: Floats, aspect: float) -> float:
+    """Return how far off the camera takes in a map and its border."""
+    width, height = (size + 2.5).tolist()
+    return max(height, width / max(aspect, 0.1)) / 2 / math.tan(FIELD_OF_VIEW / 2)
 
 
 def _legs(qpos: Floats) -> Floats:

@@ -44,7 +44,7 @@ class Page:
         self.panel = Panel(self.server, lambda name: self._relay(self._on_control, name))
         self._dragged: dict[int, Point] = {}  # where each browser holds the proposal
         self.server.scene.on_click()(self._relay(self._on_click))
-        self.server.on_client_connect(self._relay(self._canvas.aim))
+        self.server.on_client_connect(self._relay(lambda _: None))
         self.server.on_client_disconnect(self._relay(self._on_leave))
 
     @property

@@ -1,0 +1,163 @@
+"""How soon a click shows: in the ant's subgoal, and in the policy.
+
+`ahirl teach` runs in another process. A scripted operator clicks its floor marker over DDS, and
+subscribes to what RViz does.
+"""
+
+import math
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from std_msgs.msg import Header
+from visualization_msgs.msg import InteractiveMarkerFeedback as Feedback
+
+from ahirl_msgs import msg
+from ahirl_operator.gestures import DOUBLE_CLICK
+from ahirl_operator.ros import controls
+from ahirl_operator.ros.marker_server import FEEDBACK, UPDATE
+from ahirl_operator.ros.scenery import SCENE
+from ahirl_operator.scripted import ScriptedOperator
+from ahirl_sim.errors import InputError
+from ahirl_sim.packing import unpack_world
+from ahirl_sim.ros import convert, discovery, topics
+from ahirl_sim.ros.node import GraphNode, spin
+from ahirl_sim.worlds import Worlds
+
+CLICKS = 40
+SPEED = 4
+THINKING = DOUBLE_CLICK + 0.1  # s before each click
+PATIENCE = 60.0  # s without a click, after which the stack is taken to be stuck
+
+
+def measure(world: str | None = None, clicks: int = CLICKS) -> dict[str, Any]:
+    """Time clicks on `rooms`, and on `world` or else on a map as large as a warehouse."""
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        if world:
+            Worlds(world)  # refuses a wrong one now
+        else:
+            (folder / "shelves.txt").write_text(_shelves())
+        worlds = "rooms", world or str(folder / "shelves.txt")
+        figures = {
+            Path(each).stem: _time_clicks(each, folder / f"run{number}", clicks)
+            for number, each in enumerate(worlds)
+        }
+    return {
+        "ours": max(each["subgoal_p95_ms"] for each in figures.values()),
+        "unit": "ms from a click to its subgoal, 95th percentile, on the slower world",
+        "worlds": figures,
+    }
+
+
+def _shelves() -> str:
+    """Return a text grid of 30 x 50 m."""
+    aisle, shelf = "#" + "." * 28 + "#", "#" + "...." + "########...." * 2 + "#"
+    return "\n".join(["#" * 30, *([aisle] * 4 + [shelf]) * 9, *[aisle] * 3, "#" * 30])
+
+
+def _time_clicks(world: str, run: Path, clicks: int) -> dict[str, float]:
+    discovery.confine()
+    namespace, log = f"/bench_{os.getpid()}_{run.name}", run.with_suffix(".log")
+    flags = {"world": world, "namespace": namespace, "port": 0, "speed": SPEED}
+    command = [sys.executable, "-m", "ahirl", "teach", str(run)]
+    command += [f"--{name}={value}" for name, value in flags.items()]
+    rows: list[list[float]] = []
+    with log.open("wb") as file, subprocess.Popen(command, stdout=file, stderr=file) as stack:
+        try:
+            if not spin([lambda: _Clicker(rows, clicks, stack, namespace=namespace)]):
+                raise KeyboardInterrupt
+        finally:
+            stack.terminate()
+    if len(rows) < clicks:
+        last = log.read_text().strip().rpartition("\n")[2]
+        raise InputError(f"teaching stopped after {len(rows)} of {clicks} clicks: {last}")
+    subgoal, policy, display = 1000 * np.transpose(rows)
+    figures = {
+        "clicks": len(rows),
+        "subgoal_median_ms": np.median(subgoal),
+        "subgoal_p95_ms": np.percentile(subgoal, 95),
+        "policy_median_ms": np.median(policy),
+        "policy_longest_ms": policy.max(),
+        "display_longest_gap_ms": display.max(),
+    }
+    return {name: round(float(value), 1) for name, value in figures.items()}
+
+
+class _Clicker(GraphNode):
+    """Adds a row of seconds for each click.
+
+    They are the time to its subgoal, the time to the heat map of the refitted policy, and the
+    longest that the scene stood still in between.
+    """
+
+    def __init__(
+        self, rows: list[list[float]], clicks: int, stack: subprocess.Popen[bytes], **options: Any
+    ) -> None:
+        super().__init__("clicker", **options)
+        self._rows, self._clicks, self._stack = rows, clicks, stack
+        self._operator = ScriptedOperator("scripted", seed=0)
+        self._episode: msg.Episode | None = None
+        self._request: msg.Request | None = None
+        self._asked_at = self._clicked_at = time.monotonic()
+        self._subgoal = math.nan
+        self._frames: list[float] = []  # since the click, while its fit is awaited
+        self._feedback, self._commands = self.advertise(FEEDBACK), self.advertise(topics.COMMAND)
+        self.listen(topics.EPISODE, lambda episode: setattr(self, "_episode", episode))
+        self.listen(topics.REQUEST, self._on_request)
+        self.listen(topics.SUBGOAL, self._on_subgoal)
+        self.listen(topics.COST, self._on_cost)
+        self.listen(SCENE, self._on_scene)
+        for topic in (UPDATE, topics.ROUTE, topics.TF, topics.MAP):
+            self.listen(topic, lambda _: None)
+        self.every(0.05, self._click)
+
+    def _on_request(self, request: msg.Request) -> None:
+        self._request, self._asked_at = request if request.open else None, time.monotonic()
+
+    def _click(self) -> None:
+        request, episode, now = self._request, self._episode, time.monotonic()
+        if self._stack.poll() is not None or now - self._clicked_at > PATIENCE:
+            self.finished = True
+        if not (request and episode and self._feedback.get_subscription_count()):
+            return
+        if now - self._asked_at < THINKING:
+            return
+        world, (_, number, step) = unpack_world(episode.world), convert.tick_of(request)
+        goal, position = (convert.finite(each, "it") for each in (episode.goal, request.position))
+        point = self._operator.click(world, goal, position, number, step, request.attempt)
+        feedback = Feedback(
+            header=Header(frame_id=convert.MAP_FRAME),
+            marker_name=controls.FLOOR,
+            event_type=Feedback.MOUSE_DOWN,
+            mouse_point=convert.to_point(*point),
+            mouse_point_valid=True,
+        )
+        self._feedback.publish(feedback)
+        feedback.event_type, self._request = Feedback.BUTTON_CLICK, None
+        self._clicked_at, self._subgoal = time.monotonic(), math.nan
+        self._frames = [self._clicked_at]
+        self._feedback.publish(feedback)
+
+    def _on_subgoal(self, subgoal: msg.Subgoal) -> None:
+        if self._frames and math.isnan(self._subgoal):
+            self._subgoal = time.monotonic() - self._clicked_at
+        elif not (self._frames or subgoal.by_operator):  # no need to watch the ant walk alone
+            skip = f"skip {subgoal.tick.episode}"
+            self._commands.publish(msg.Command(id=skip, tick=subgoal.tick, verb=msg.Command.SKIP))
+
+    def _on_scene(self, _: object) -> None:
+        if self._frames:
+            self._frames.append(time.monotonic())
+
+    def _on_cost(self, _: object) -> None:
+        if self._frames and not math.isnan(self._subgoal):
+            now = time.monotonic()
+            gap = np.diff([*self._frames, now]).max()
+            self._rows.append([self._subgoal, now - self._clicked_at, gap])
+            self._frames, self.finished = [], len(self._rows) >= self._clicks

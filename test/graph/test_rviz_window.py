@@ -1,0 +1,140 @@
+"""Real rviz2, with real mouse events. These need a sourced colcon workspace."""
+
+import os
+import re
+import shutil
+import signal
+import subprocess
+from pathlib import Path
+
+import numpy as np
+import pytest
+from PIL import ImageGrab
+from support.lessons import stored_labels
+from support.processes import is_alive, wait_until
+from support.watching import Run
+
+from ahirl_operator import drawing, layout, rviz
+from ahirl_operator.gestures import DOUBLE_CLICK
+from ahirl_operator.scripted import ScriptedOperator
+from ahirl_sim.ros import convert
+
+pytest.importorskip("ahirl_launch", reason="the colcon workspace is not sourced")
+if absent := [tool for tool in ("rviz2", "Xvfb", "xdotool") if not shutil.which(tool)]:
+    pytest.skip(f"{absent[0]} is not on PATH", allow_module_level=True)
+
+BACKGROUND = (32, 36, 44)
+
+
+@pytest.fixture
+def display(processes, monkeypatch):
+    screen = "-screen", 0, "1280x860x24"
+    server = processes.start("Xvfb", "-displayfd", 1, *screen, "-nolisten", "tcp")
+    number = wait_until(lambda: re.search(r"^\d+$", server.output, re.MULTILINE), "Xvfb")[0]
+    monkeypatch.setenv("DISPLAY", f":{number}")
+
+
+class Window:
+    """Finds the map by what is on the screen."""
+
+    def __init__(self, probe, world):
+        self._probe, self._places = probe, layout.around(world)
+        probe.wait(lambda: len(self.pixels(drawing.WALL)) > 1000, "the walls")
+        view = self.pixels(BACKGROUND)
+        self._middle = (view.min(axis=0) + view.max(axis=0) + 1) / 2
+        self._scale = min(np.divide(rviz.VIEW_PIXELS, self._places.size))
+
+    def pixels(self, colour):
+        self._probe.linger(0.2)
+        screen = np.asarray(ImageGrab.grab(xdisplay=os.environ["DISPLAY"]).convert("RGB"), int)
+        return np.argwhere((np.abs(screen - colour) <= 1).all(axis=2))[:, ::-1]
+
+    def do(self, *words):
+        subprocess.run(["xdotool", *map(str, words)], check=True)
+        self._probe.linger(0.3)
+
+    def move(self, point):
+        offset = np.subtract(point, self._places.centre) * (1, -1) * self._scale
+        x, y = (self._middle + offset).astype(int)
+        self.do("mousemove", x + 1, y)  # RViz picks what is under the pointer as it moves
+        self.do("mousemove", x, y)
+
+    def click(self, point, *options):
+        self.move(point)
+        self.do("click", *options, 1)
+
+    def drag(self, start, end):
+        self.move(start)
+        self.do("mousedown", 1)
+        self.move(end)
+        self.do("mouseup", 1)
+
+    def choose(self, point, place):
+        self.move(point)
+        self.do("click", 3)
+        self.do("mousemove_relative", 30, 12 + 23 * place)
+        self.do("click", 1)
+
+
+def rviz_processes(stack):
+    found = []
+    for path in Path("/proc").glob("[0-9]*/comm"):
+        try:
+            if path.read_text() == "rviz2\n" and os.getpgid(int(path.parent.name)) == stack.pid:
+                found.append(int(path.parent.name))
+        except OSError:
+            continue
+    return found
+
+
+def test_an_episode_is_taught_with_the_mouse(display, processes, probe, tmp_path):
+    launch = "ros2", "launch", "ahirl_launch", "teach.launch.py"
+    stack, run = processes.start(*launch, "run:=run", "ask:=always", "speed:=5"), Run(probe)
+    request, operator = run.request(), ScriptedOperator("scripted", seed=0)
+    window = Window(probe, run.world)
+
+    def good_spot(request):
+        goal, position = (tuple(each) for each in (run.episodes[-1].goal, request.position))
+        return operator.aim(run.world, goal, position, 2.5)
+
+    def next_request():
+        request = run.request()
+        probe.linger(DOUBLE_CLICK)
+        return request
+
+    window.click((8.5, 0.5))
+    probe.wait(lambda: any("in a wall" in notice.text for notice in run.notices), "a refusal")
+    window.drag(run.spot(request.position, avoid=[request.proposal], distance=2), (8.5, 0.5))
+    assert not run.labels
+
+    window.drag(request.proposal, spot := run.spot(request.position, avoid=[request.proposal]))
+    assert run.label(1).point == pytest.approx(spot, abs=0.1)
+    request = next_request()
+    window.click(spot := run.spot(request.position, avoid=[request.proposal]), "--repeat", 2)
+    assert run.label(2).point == pytest.approx(spot, abs=0.1)
+    request = next_request()
+    window.choose((8.5, 0.5), place=0)
+    assert (run.label(3).kind, *run.label(3).point) == ("accepted", *request.proposal)
+
+    while convert.tick_of(request := next_request())[1] == 0:
+        count = len(run.labels)
+        window.click(good_spot(request))
+        assert run.label(count + 1).tick == request.tick
+    assert run.statuses[-1].recent_successes == 1
+
+    count, walls = len(run.labels), window.pixels(drawing.WALL).mean(axis=0)
+    window.do("key", "m")
+    window.drag((5, 5), (9, 3))
+    probe.wait(lambda: np.abs(window.pixels(drawing.WALL).mean(axis=0) - walls).max() > 5, "a move")
+    (pid,) = rviz_processes(stack)
+    os.kill(pid, signal.SIGKILL)
+    wait_until(lambda: "to open RViz" in stack.output)
+    stack.interrupt()
+    assert len(stored_labels(tmp_path / "run")) == count
+
+
+def test_rviz_ends_with_a_killed_stack(display, processes):
+    stack = processes.ahirl("teach", "run", "--operator", "rviz")
+    (pid,) = wait_until(lambda: rviz_processes(stack), "rviz2")
+    stack.kill()
+    wait_until(lambda: not is_alive(pid), "rviz2 to end")
