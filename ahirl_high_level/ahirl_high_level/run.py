@@ -46,7 +46,7 @@ class Run:
         try:
             settings, is_new = cls._settings_for(folder, **given), not cls.exists(folder)
             run_id, stored = (uuid.uuid4().hex, None) if is_new else _read_description(folder)
-            Store(folder / _LABELS, create=is_new).close()
+            Store(folder / _LABELS, create=is_new).close()  # a damaged run is left as it is
             if settings != stored:
                 description = {"format": FORMAT, "id": run_id, "settings": settings.model_dump()}
                 write_atomically(folder / _DESCRIPTION, json.dumps(description, indent=2).encode())

@@ -1,8 +1,9 @@
 """Turning the declared graph into a launch description, with a process for each node."""
 
 import shutil
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import partial
+from itertools import count
 from typing import Any, TypeVar
 
 from launch import Action, LaunchContext, LaunchDescription
@@ -20,6 +21,7 @@ from ahirl_sim.errors import EXIT_REFUSED, InputError
 from ahirl_sim.ros import discovery
 
 RESPAWN_DELAY = 0.5  # s
+CRASHES = 5  # of one process, after which restarting it is no use; kills don't count
 
 T = TypeVar("T", bound=Options)
 
@@ -39,7 +41,7 @@ def describe(model: type[T], declare: Callable[[T], Graph], **defaults: str) -> 
             actions.append(LogInfo(msg=f"warning: {warning}"))
         if graph.recorder:
             recorder = stock_recorder(graph.recorder, graph.namespace)
-            actions.append(ExecuteProcess(**recorder, **_supervised(leads=False)))
+            actions.append(ExecuteProcess(name="recorder", **recorder, **_supervised(leads=False)))
         return actions + [_node(member, graph) for member in graph.members]
 
     # An empty argument is one that was not given, and a resumed run keeps its own value for it.
@@ -55,6 +57,7 @@ def _node(member: Member, graph: Graph) -> Node:
     return Node(
         package=member.package,
         executable=member.executable,
+        exec_name=member.executable,
         namespace=graph.namespace,
         parameters=[parameters] if parameters else None,
         **_supervised(leads=member is graph.members[0]),
@@ -67,7 +70,7 @@ def _supervised(*, leads: bool) -> dict[str, Any]:
         "output": "screen",
         "respawn": True,
         "respawn_delay": RESPAWN_DELAY,
-        "on_exit": partial(_on_exit, leads),
+        "on_exit": partial(_on_exit, leads, count(1)),
         "prefix": _tether(),
     }
 
@@ -89,9 +92,11 @@ def _verbatim(value: Any) -> Any:
     return value
 
 
-def _on_exit(leads: bool, event: ProcessExited, context: LaunchContext) -> list[Action]:
+def _on_exit(
+    leads: bool, crashes: Iterator[int], event: ProcessExited, context: LaunchContext
+) -> list[Action]:
     if context.is_shutdown:
         return []
-    if event.returncode == EXIT_REFUSED:
+    if event.returncode == EXIT_REFUSED or (event.returncode > 0 and next(crashes) >= CRASHES):
         raise InputError(f"{event.process_name} can't go on, for the reason above")
     return [Shutdown(reason="the run has ended")] if leads and event.returncode == 0 else []

@@ -1,43 +1,41 @@
 """Stock `ros2 bag record`, set up to lose nothing to a late start or a kill."""
 
 import atexit
+import os
 from pathlib import Path
 from tempfile import NamedTemporaryFile
 from typing import Any
 
-import yaml
-
-from ahirl.bags import catalog
 from ahirl.member import Member
 from ahirl_sim.errors import StorageError, describe
-from ahirl_sim.ros import health
+from ahirl_sim.ros import discovery, health, topics
+
+# It subscribes with a depth of 10, and would drop most of a resumed run's labels as they pour in.
+# Fast DDS keeps a greater depth that a profile names. --qos-profile-overrides-path is no help where
+# rosbag2_py and rclpy were built with different versions of pybind11: there it ends the recorder.
+_DEEP = f"""<data_reader profile_name="ahirl_recorder" is_default_profile="true"><topic>
+<historyQos><kind>KEEP_LAST</kind><depth>{topics.MAX_LABELS}</depth></historyQos>
+</topic></data_reader>"""
 
 
 def stock_recorder(recorder: Member, namespace: str) -> dict[str, Any]:
     """Return the arguments of the process that does a declared recorder's work."""
     prefix, folder = namespace.rstrip("/"), Path(recorder.parameters["bags"])
-    # Its own choice is a depth of 10, which would drop all but the last labels of a resumed run.
-    profiles = {
-        f"{prefix}/{topic.name}": {
-            "history": "keep_last",
-            "depth": topic.queued(catalog.BACKLOG).depth,
-            "reliability": "reliable",
-            "durability": topic.qos.durability.short_key,
-        }
-        for topic in map(catalog.RECORDED.__getitem__, recorder.parameters["topics"])
-    }
+    variable = next(filter(os.environ.get, discovery.PROFILES), discovery.PROFILES[-1])
     try:
         folder.mkdir(parents=True, exist_ok=True)
-        with NamedTemporaryFile("w", prefix="ahirl_qos_", suffix=".yaml", delete=False) as file:
-            yaml.safe_dump(profiles, file)
+        in_use = os.environ.get(variable)
+        profiles = Path(in_use).read_text() if in_use else "<profiles></profiles>"
+        with NamedTemporaryFile("w", prefix="ahirl-", suffix=".xml", delete=False) as file:
+            file.write(profiles.replace("</profiles>", f"{_DEEP}</profiles>"))
     except OSError as error:
-        raise StorageError(f"{folder}: {describe(error)}") from None
+        raise StorageError(f"{error.filename or folder}: {describe(error)}") from None
     atexit.register(Path(file.name).unlink, missing_ok=True)
     command = [
         *("ros2", "bag", "record", "--storage", "mcap", "--disable-keyboard-controls"),
         *("--storage-preset-profile", "fastwrite", "--max-cache-size", "0"),  # no chunks, no cache
-        *("--qos-profile-overrides-path", file.name, "--log-level", "warn"),
-        *("--node-name", health.RECORDER + prefix.replace("/", "_"), "--topics", *profiles),
+        *("--log-level", "warn", "--node-name", health.RECORDER + prefix.replace("/", "_")),
+        *("--topics", *(f"{prefix}/{name}" for name in recorder.parameters["topics"])),
     ]
     # With no --output it names a new bag by the time, so it can be restarted.
-    return {"cmd": command, "cwd": str(folder), "name": health.RECORDER}
+    return {"cmd": command, "cwd": str(folder), "additional_env": {variable: file.name}}

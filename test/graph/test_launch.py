@@ -34,3 +34,23 @@ def test_a_wrong_argument_is_refused_before_anything_starts(processes, tmp_path)
     assert stack.wait(60) != 0
     assert "world 'nowhere' is not a file" in stack.output
     assert not os.path.exists(tmp_path / "run")
+
+
+def test_the_ros2_command_watches_and_steers_a_launched_stack(processes, probe):
+    def ros2(*words):
+        # As from another terminal, which has no profile of ours.
+        command = processes.start("env", "-u", "FASTRTPS_DEFAULT_PROFILES_FILE", "ros2", *words)
+        command.finish()
+        return command.output
+
+    states = probe.watch(topics.STATE)
+    stack = processes.start(*TEACH, "labels:=999", "speed:=2")
+    probe.wait(lambda: states)
+    direct = "--no-daemon", "--spin-time", 3
+    assert "child_frame_id: base_link" in ros2("topic", "echo", *direct, "--once", "/odom")
+    assert "successful" in ros2("param", "set", *direct, "/simulator", "speed", 5)
+    assert "is: 5" in ros2("param", "get", *direct, "/simulator", "speed")
+    paused = ros2("service", "call", "/simulator/pause", "std_srvs/srv/SetBool", "{data: true}")
+    assert "success=True" in paused
+    assert "paused: true\nspeed: 5.0" in ros2("topic", "echo", *direct, "--once", "/pace")
+    stack.interrupt()

@@ -21,7 +21,15 @@ class Host:
         if holder.output != "up\n":
             pytest.skip(f"namespaces are not allowed here: {holder.output.strip()}")
         self.pid = holder.pid
-        self.enter = ["nsenter", f"--target={self.pid}", "--preserve-credentials", "-U", "-n", "-m"]
+        self.enter = [
+            "nsenter",
+            f"--target={self.pid}",
+            "--preserve-credentials",
+            "-U",
+            "-n",
+            "-m",
+            "--wd",
+        ]
         self.run("ip", "link", "set", "lo", "up")
 
     def run(self, *command):

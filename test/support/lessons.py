@@ -7,11 +7,18 @@ from ahirl_low_level.controller import Controller
 from ahirl_operator.scripted import ScriptedOperator
 
 
-def teach_offline(folder, *, labels, operator="scripted", **settings):
+def teach_offline(folder, *, labels, episodes=None, operator="scripted", **settings):
     with Run.write(folder, **settings) as run:
         learner = Learner(run.store, run.checkpoints())
         scripted = ScriptedOperator(operator, run.settings.seed)
-        Lesson(run.settings, scripted, Controller.load(), labels=labels, learner=learner).teach()
+        Lesson(
+            run.settings,
+            scripted,
+            Controller.load(),
+            labels=labels,
+            episodes=episodes,
+            learner=learner,
+        ).teach()
         learner.close()
     return folder
 

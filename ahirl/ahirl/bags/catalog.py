@@ -24,7 +24,6 @@ RECORDED = {
     for topic in vars(topics).values()
     if isinstance(topic, Topic) and topic is not topics.SNAPSHOT
 }
-BACKLOG = 1000  # messages of a topic that a recorder may fall behind
 
 
 def type_name(kind: Any) -> str:

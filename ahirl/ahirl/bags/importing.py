@@ -20,7 +20,10 @@ def import_labels(bags: Sequence[Taught], folder: Path) -> tuple[int, int, int]:
         try:
             given = Settings.parse(text).model_dump()
         except InputError as error:
-            raise InputError(f"the bag's settings don't suit this AHIRL: {error}") from None
+            raise InputError(
+                f"the bag's settings don't suit this AHIRL ({error}); "
+                "import it into a run made by `ahirl teach RUN --labels 0`"
+            ) from None
     with Run.write(folder, **given) as run:
         before = {label.id for label in run.store.labels()}
         # A new run goes on after the first bag's episodes, and so meets new mazes.

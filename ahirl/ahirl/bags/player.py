@@ -40,8 +40,8 @@ class Player(GraphNode):
         self._rate = self.setting("rate", 1.0, "Times the recorded pace; 0 is flat out")
         delay = self.setting("delay", 1.0, "Seconds before playing, for viewers to start")
         self._outlets = {topic.name: self.advertise(topic) for topic in REPLAYED}
-        self._entries = self._play(bag, find_episode(bag, episode), skip=episode is not None)
-        self._due = self._began = time.monotonic() + delay
+        self._entries = self._play(bag, find_episode(bag, episode), delay)
+        self._due = 0.0
         self._turns = self.every(PERIOD, self._take_turn)
         self.listen(topics.CLICK, self._refuse)
         self.listen(topics.COMMAND, self._on_command)
@@ -54,23 +54,27 @@ class Player(GraphNode):
                 return
             self._due = due
 
-    def _play(self, bag: Bag, start: Entry, *, skip: bool) -> Iterator[float]:
+    def _play(self, bag: Bag, start: Entry, delay: float) -> Iterator[float]:
         """Publish the messages, yielding before each the time at which it is due."""
         space = start.channel.name.rpartition("/")[0]  # a bag may hold two stacks
-        held: dict[object, tuple[Topic, Entry]] = {}
-        zero = None
-        for number, (topic, entry) in enumerate(story.entries(bag, *REPLAYED)):
-            if skip := skip and entry != start:
-                if topic.latched and entry.channel.name == f"{space}/{topic.name}":
-                    held[number if topic is topics.LABEL else topic.name] = topic, entry
-                yield 0.0
-            elif entry.channel.name == f"{space}/{topic.name}":
-                if zero is None:
-                    zero, self._began = entry.time, time.monotonic()
-                    for each in held.values():
-                        self._publish(*each)
-                yield self._began + (entry.time - zero) / 1e9 / self._rate if self._rate else 0.0
-                self._publish(topic, entry)
+        entries = (
+            (topic, entry)
+            for topic, entry in story.entries(bag, *REPLAYED)
+            if entry.channel.name == f"{space}/{topic.name}"
+        )
+        latched: dict[object, tuple[Topic, Entry]] = {}
+        for number, (topic, entry) in enumerate(entries):
+            if topic.latched:
+                latched[number if topic is topics.LABEL else topic.name] = topic, entry
+            if entry == start:
+                break
+            yield 0.0
+        for each in latched.values():  # viewers show the first maze during the delay
+            self._publish(*each)
+        began = time.monotonic() + delay
+        for topic, entry in entries:
+            yield began + ((entry.time - start.time) / 1e9 / self._rate if self._rate else 0.0)
+            self._publish(topic, entry)
 
     def _publish(self, topic: Topic, entry: Entry) -> None:
         try:

@@ -12,6 +12,7 @@ from ahirl_sim.ros import health
 from ahirl_sim.ros.node import GraphNode, run
 
 FLUSH = 0.1  # s
+BACKLOG = 1000  # messages of a topic that may wait to be written
 
 
 class Recorder(GraphNode):
@@ -25,9 +26,7 @@ class Recorder(GraphNode):
         self._store(self._open)
         for name, topic in self._topics.items():
             write = self.guarded(partial(self._store, self._bag.write, name))
-            self.create_subscription(
-                topic.type, name, write, topic.queued(catalog.BACKLOG), raw=True
-            )
+            self.create_subscription(topic.type, name, write, topic.queued(BACKLOG), raw=True)
         self.every(FLUSH, lambda: self._store(self._bag.flush))
         self.every(1.0, lambda: self._store(self._bag.describe))
 

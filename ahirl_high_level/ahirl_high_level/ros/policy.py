@@ -113,7 +113,7 @@ class PolicyNode(Directing[Dagger]):
         self.get_logger().info(self._progress(), throttle_duration_sec=2.0)
         if self.director.settled and not self._settled:
             self.tell("further clicks have stopped helping; you can finish")
-        self._settled = self.director.settled
+            self._settled = True  # it is said once; the status keeps track
 
     def refused(self, error: InputError) -> None:
         """Leave it to the viewers to show a click that missed the floor."""

@@ -4,6 +4,7 @@ import os
 from pathlib import Path
 
 _RANGE, _PROFILE = "ROS_AUTOMATIC_DISCOVERY_RANGE", "FASTRTPS_DEFAULT_PROFILES_FILE"
+PROFILES = ("FASTDDS_DEFAULT_PROFILES_FILE", _PROFILE)  # Fast DDS 3's name, and the older
 _PEERS = ("ROS_STATIC_PEERS", "ROS_DISCOVERY_SERVER")
 _LOOPBACK = str(Path(__file__).with_name("loopback.xml"))
 
@@ -13,9 +14,9 @@ def confine() -> None:
     os.environ[_RANGE] = os.environ.get(_RANGE) or "LOCALHOST"
     if os.environ.get(_PROFILE) in ("", _LOOPBACK):  # a parent's choice, made for its own settings
         del os.environ[_PROFILE]
-    if not exposure() and not os.environ.get("FASTDDS_DEFAULT_PROFILES_FILE"):
+    if not exposure() and not any(map(os.environ.get, PROFILES)):
         # That range alone still listens on every address.
-        os.environ.setdefault(_PROFILE, _LOOPBACK)
+        os.environ[_PROFILE] = _LOOPBACK
 
 
 def exposure() -> str:

@@ -1,0 +1,85 @@
+"""Two stacks on one host, and one stack on two."""
+
+import sys
+
+import pytest
+from support.bags import recorded_ids
+from support.hosts import Host
+from support.lessons import essence, stored_labels, teach_offline
+from support.processes import wait_until
+
+from ahirl_sim.ros import topics
+
+RANGE = "ROS_AUTOMATIC_DISCOVERY_RANGE"
+OPERATOR = sys.executable, "-m", "ahirl_operator.ros.scripted"
+# A plain node with no profile of ours, which says how many requests it has heard.
+LISTENER = """
+import os; del os.environ["FASTRTPS_DEFAULT_PROFILES_FILE"]
+import rclpy
+from ahirl_sim.ros.topics import REQUEST
+rclpy.init()
+node, heard = rclpy.create_node("listener"), rclpy.Future()
+node.create_subscription(REQUEST.type, REQUEST.name, heard.set_result, REQUEST.qos)
+rclpy.spin_until_future_complete(node, heard, timeout_sec=float(os.environ["SECONDS_LEFT"]))
+print("heard" if heard.done() else "nothing")
+"""
+
+
+def teach(host, **environment):
+    flags = "--operator", "rviz", "--labels", 3, "--speed", 0
+    return host.start(sys.executable, "-m", "ahirl", "teach", "run", *flags, **environment)
+
+
+@pytest.fixture
+def hosts(processes):
+    here = Host(processes)
+    there = Host(processes, beside=here)
+    return here, there, *here.wire(there)
+
+
+def test_two_stacks_give_the_labels_that_each_gives_alone(processes, probe, tmp_path):
+    flags = "--operator", "scripted", "--record", "--labels", 999, "--speed", 100
+    stacks = []
+    for seed, space in enumerate(["", "/ahirl_2"]):
+        clocks = probe.watch(topics.CLOCK._replace(name=f"{space}/clock"))
+        stacks.append(processes.ahirl("teach", seed, "--seed", seed, *flags))
+        probe.wait(lambda clocks=clocks: clocks)
+    assert "is running in" in processes.ahirl("teach", "c", "--namespace", "ahirl_2").refuse()
+    assert "another process is writing" in processes.ahirl("teach", 0).refuse()
+    wait_until(lambda: all(len(stored_labels(tmp_path / name)) >= 4 for name in "01"))
+    for seed, stack in enumerate(stacks):
+        stack.interrupt()
+        run, alone = tmp_path / str(seed), teach_offline(tmp_path / f"a{seed}", labels=4, seed=seed)
+        assert essence(run)[:4] == essence(alone)
+        (bag,) = (run / "bags").iterdir()
+        assert recorded_ids(bag) == [label.id for label in stored_labels(run)]
+
+
+@pytest.mark.parametrize("way", ["subnet", "static peers"])
+def test_an_operator_teaches_from_a_second_host_once_discovery_is_opened(way, hosts, tmp_path):
+    here, there, *addresses = hosts
+    theirs, ours = (
+        {RANGE: "SUBNET"} if way == "subnet" else {"ROS_STATIC_PEERS": each} for each in addresses
+    )
+    stack = teach(here, **ours)
+    there.start(*OPERATOR, **theirs)
+    stack.finish()
+    assert "other hosts can join" in stack.output
+    assert essence(tmp_path / "run") == essence(teach_offline(tmp_path / "alone", labels=3))
+
+
+def test_by_default_a_second_host_cannot_join(hosts, tmp_path):
+    here, there, address, _ = hosts
+    stack = teach(here, **{RANGE: "", "FASTRTPS_DEFAULT_PROFILES_FILE": ""})
+    eager = {RANGE: "SUBNET", "ROS_STATIC_PEERS": address}
+    there.start(*OPERATOR, **eager)
+    # The stack is asking, as a plain node on its own host hears.
+    for host, variables, seconds, said in [
+        (here, {RANGE: "SUBNET"}, 60, "heard"),
+        (there, eager, 4, "nothing"),
+    ]:
+        listener = host.start(sys.executable, "-c", LISTENER, SECONDS_LEFT=seconds, **variables)
+        listener.finish()
+        assert listener.output.split()[-1] == said
+    assert stored_labels(tmp_path / "run") == []
+    assert "other hosts" not in stack.output
