@@ -11,6 +11,7 @@ from safetensors.numpy import load_file, save
 
 from ahirl_low_level.brake import brake
 from ahirl_low_level.observation import SIZE, observe, observe_body, plane
+from ahirl_low_level.symmetry import fold, unfold_torques
 from ahirl_sim import ant
 from ahirl_sim.arrays import Floats, Point
 from ahirl_sim.errors import InputError, describe
@@ -48,16 +49,32 @@ class Controller:
 
     def act(self, observations: Floats) -> Floats:
         """Apply the actor."""
+        observations, symmetry = fold(observations)
         for weight, bias in self._layers[:-1]:
             observations = np.maximum(observations @ weight + bias, 0)
         weight, bias = self._layers[-1]
-        return np.tanh(observations @ weight + bias)
+        return unfold_torques(np.tanh(observations @ weight + bias), symmetry)
 
     def torques(
-        self, worlds: Sequence[World], qpos: Floats, qvel: Floats, subgoals: Sequence[Point]
+        self,
+        worlds: Sequence[World],
+        qpos: Floats,
+        qvel: Floats,
+        subgoals: Sequence[Point],
+        *,
+        by_operator: bool = False,
     ) -> Floats:
-        """Return a row of torques for each ant, braking for a wall on the way to its subgoal."""
-        ants = zip(worlds, qpos[:, :2].tolist(), subgoals, strict=True)
-        targets = np.array([complex(*brake(*one)) for one in ants])
+        """Return a row of torques for each ant, braking for a wall on the way to its subgoal.
+
+        The brake reads the map, so a policy that goes by a view has to do without it.
+        """
+        targets = np.array(
+            [
+                complex(
+                    *brake(world, at, subgoal) if by_operator or world.view is None else subgoal
+                )
+                for world, at, subgoal in zip(worlds, qpos[:, :2].tolist(), subgoals, strict=True)
+            ]
+        )
         body, turn = observe_body(qpos, qvel)
         return self.act(observe(body, (targets - plane(qpos)) * turn))

@@ -14,12 +14,11 @@ from torch.nn.functional import linear, mse_loss
 class DDPGSettings:
     """The algorithm's own settings."""
 
-    hidden: tuple[int, ...] = (96, 96)
-    actor_rate: float = 2e-3
-    critic_rate: float = 3e-3
-    target_rate: float = 0.05  # tau
-    saturation_penalty: float = 1e-3  # keeps the actor's tanh off its flat ends
-    value_range: tuple[float, float] = (-float("inf"), float("inf"))
+    hidden: tuple[int, ...] = (128, 128)
+    actor_rate: float = 1e-3
+    critic_rate: float = 2e-3
+    target_rate: float = 0.03  # tau
+    saturation_penalty: float = 0.003  # keeps the actor's tanh off its flat ends
 
 
 class Transitions(NamedTuple):
@@ -88,7 +87,7 @@ class DDPG:
         with torch.no_grad():
             next_action = self.target_actor.forward(batch.next_observation).tanh_()
             next_value = _value(self.target_critic, batch.next_observation, next_action)
-            target = (batch.reward + batch.discount * next_value).clamp_(*self.settings.value_range)
+            target = batch.reward + batch.discount * next_value
 
         self.optimizer.zero_grad()
         mse_loss(_value(self.critic, batch.observation, batch.action), target).backward()

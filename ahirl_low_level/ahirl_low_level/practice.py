@@ -1,6 +1,7 @@
 """The task that the controller practises: walk to subgoals, calmly and upright."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -12,7 +13,12 @@ from ahirl_sim.tasks import FALLEN
 
 REACHED = 0.5  # m
 SUBGOAL_RANGE = (1.0, 4.0)  # m
-TOP_SPEED = 2.2  # m/s past which progress earns no more
+TOP_SPEED = 2.0  # m/s past which progress earns no more
+TILT_PENALTY = 5.0
+ROCKING_PENALTY = 0.04  # for each rad/s of roll and pitch
+JUMP_PENALTY = 5.0  # for each m that the torso is above JUMP_HEIGHT
+JUMP_HEIGHT = 0.55  # m
+FALL_PENALTY = 5.0
 SUBGOAL_STEPS = 30
 EPISODE_STEPS = 150
 
@@ -23,10 +29,12 @@ def progress_reward(before: Array, after: Array) -> Floats:
     return np.minimum(gain, TOP_SPEED) / TOP_SPEED
 
 
-def posture_reward(qpos: Floats) -> Floats:
-    """Punish tilting and jumping, which come before every fall."""
+def posture_reward(qpos: Floats, qvel: Floats) -> Floats:
+    """Punish tilting, rocking and jumping, which come before every fall."""
     upright = ant.uprightness(qpos)
-    return -3 * (1 - upright) - 2 * np.maximum(qpos[:, 2] - 0.7, 0) - 5 * (upright < FALLEN)
+    tilt, jump = np.minimum(1 - upright, 0.4), np.maximum(qpos[:, 2] - JUMP_HEIGHT, 0)
+    penalty = TILT_PENALTY * tilt + ROCKING_PENALTY * np.hypot(qvel[:, 3], qvel[:, 4])
+    return -penalty - JUMP_PENALTY * jump - FALL_PENALTY * (upright < FALLEN)
 
 
 def draw_subgoals(rng: np.random.Generator, count: int, nearest: float = SUBGOAL_RANGE[0]) -> Array:
@@ -53,6 +61,15 @@ class Glimpse:
         return (subgoal - self.position) * self.turn
 
 
+class Result(NamedTuple):
+    """What came of one step, for each ant."""
+
+    after: Glimpse
+    posture: Floats  # its reward
+    fell: Bools
+    ended: Bools
+
+
 class Practice:
     """Ants on an open floor, each with a subgoal that is renewed once reached or stale."""
 
@@ -66,16 +83,16 @@ class Practice:
         self._restart(np.ones(count, bool))
         self.now = Glimpse.of(self.ants)
 
-    def step(self, torques: Floats) -> tuple[Glimpse, Floats, Bools, Bools]:
-        """Return the result, its posture reward, who fell and whose episode ended.
-
-        Afterwards `now` and `subgoal` are what the next step starts from.
-        """
+    def step(self, torques: Floats) -> Result:
+        """Take a step. Afterwards `now` and `subgoal` are what the next one starts from."""
         shoved = np.flatnonzero(self._rng.random(len(torques)) < self._shove)
         self.ants.qvel[shoved, :6] += self._rng.normal(size=(len(shoved), 6)) * (1, 1, 0.5, 2, 2, 2)
         self.ants.step(torques)
         after = Glimpse.of(self.ants)
-        posture, fell = posture_reward(self.ants.qpos), ant.uprightness(self.ants.qpos) < FALLEN
+        posture, fell = (
+            posture_reward(self.ants.qpos, self.ants.qvel),
+            ant.uprightness(self.ants.qpos) < FALLEN,
+        )
 
         self._age += 1
         # Some ants keep a subgoal that they have reached, and so learn to stand.
@@ -87,7 +104,7 @@ class Practice:
         ended = fell | (self._age % EPISODE_STEPS == 0)
         self._restart(ended)
         self.now = Glimpse.of(self.ants) if ended.any() else after
-        return after, posture, fell, ended
+        return Result(after, posture, fell, ended)
 
     def _restart(self, which: Bools) -> None:
         for index in np.flatnonzero(which).tolist():

@@ -1,13 +1,14 @@
-"""Replay with hindsight relabelling (Andrychowicz et al. 2017) and the ant's symmetries."""
+"""Replay with hindsight relabelling (Andrychowicz et al. 2017)."""
 
 import numpy as np
 import torch
 
-from ahirl_low_level import observation
 from ahirl_low_level.ddpg import Transitions
-from ahirl_low_level.practice import Glimpse, draw_subgoals, progress_reward
+from ahirl_low_level.observation import BODY_SIZE, observe
+from ahirl_low_level.practice import Glimpse, Result, draw_subgoals, progress_reward
+from ahirl_low_level.symmetry import fold, fold_torques
 from ahirl_sim import ant
-from ahirl_sim.arrays import Array, Bools, Floats
+from ahirl_sim.arrays import Floats
 
 HINDSIGHT_STEPS = 20
 
@@ -17,68 +18,52 @@ class HindsightReplay:
 
     def __init__(self, *, steps: int, ants: int, discount: float, hindsight: float) -> None:
         """`hindsight` is the share of samples whose subgoal is a place that the ant came to."""
-        self._discount, self._hindsight, self._added = discount, hindsight, 0
-        body = (np.float32, (observation.BODY_SIZE,))
-        self._ring = np.zeros(
-            (steps, ants),
-            [
-                ("body", *body),
-                ("next_body", *body),
-                ("torques", np.float32, (ant.NU,)),
-                ("position", np.complex64, (2,)),  # before and after
-                ("turn", np.complex64, (2,)),
-                ("posture", np.float32),
-                ("fell", np.float32),
-                ("episode", np.int32),
-            ],
-        )
-        self._episode = np.zeros(ants, np.int32)
-        self._symmetries = observation.symmetries()
+        self._steps, self._ants, self._added = steps, ants, 0
+        self._discount, self._hindsight = discount, hindsight
+        size = steps * ants
+        # An axis of 2 is before and after the step.
+        self._bodies = np.zeros((size, 2, BODY_SIZE), np.float32)
+        self._positions, self._turns = np.zeros((2, size, 2), np.complex64)
+        self._torques = np.zeros((size, ant.NU), np.float32)
+        self._postures, self._discounts = np.zeros((2, size), np.float32)
+        self._episodes, self._ongoing = np.zeros(size, np.int32), np.zeros(ants, np.int32)
 
-    def add(
-        self,
-        before: Glimpse,
-        torques: Floats,
-        after: Glimpse,
-        posture: Floats,
-        fell: Bools,
-        ended: Bools,
-    ) -> None:
+    def add(self, before: Glimpse, torques: Floats, result: Result) -> None:
         """Store one step of all ants."""
-        row = self._ring[self._added % len(self._ring)]
-        row["body"], row["next_body"], row["torques"] = before.body, after.body, torques
-        row["position"] = np.column_stack([before.position, after.position])
-        row["turn"] = np.column_stack([before.turn, after.turn])
-        row["posture"], row["fell"], row["episode"] = posture, fell, self._episode
-        self._episode += ended
+        first = self._added % self._steps * self._ants
+        rows = slice(first, first + self._ants)
+        for side, glimpse in enumerate((before, result.after)):
+            self._bodies[rows, side] = glimpse.body
+            self._positions[rows, side], self._turns[rows, side] = glimpse.position, glimpse.turn
+        self._torques[rows], self._postures[rows] = torques, result.posture
+        self._discounts[rows], self._episodes[rows] = self._discount * ~result.fell, self._ongoing
+        self._ongoing += result.ended
         self._added += 1
 
     def sample(self, rng: np.random.Generator, batches: int, size: int) -> list[Transitions]:
-        """Draw batches. An eighth of each is seen through each symmetry."""
-        count, (steps, ants) = batches * size, self._ring.shape
-        time = rng.integers(max(0, self._added - steps), self._added, count)
-        who = rng.integers(ants, size=count)
-        step = self._ring.take(time % steps * ants + who)
-
-        later = (
-            np.minimum(time + rng.integers(HINDSIGHT_STEPS, size=count), self._added - 1) % steps
+        """Draw batches, each sample with a new subgoal."""
+        count = batches * size
+        time = rng.integers(max(0, self._added - self._steps), self._added, count)
+        soon = np.minimum(time + rng.integers(HINDSIGHT_STEPS, size=count), self._added - 1)
+        now, later = np.array([time, soon]) % self._steps * self._ants + rng.integers(
+            self._ants, size=count
         )
-        achieved = self._ring["episode"][later, who] == step["episode"]
-        achieved &= rng.random(count) < self._hindsight
-        anywhere = step["position"][:, 0] + draw_subgoals(rng, count, nearest=0.0)
-        subgoal = np.where(achieved, self._ring["position"][later, who, 1], anywhere)
-        before, after = ((subgoal[:, None] - step["position"]) * step["turn"]).T
+        bodies, positions = self._bodies.take(now, axis=0), self._positions.take(now, axis=0)
 
-        def transform(rows: Array, matrices: Floats) -> Array:
-            return rows.reshape(batches, 8, size // 8, -1) @ matrices
+        achieved = (self._episodes[later] == self._episodes[now]) & (
+            rng.random(count) < self._hindsight
+        )
+        anywhere = positions[:, 0] + draw_subgoals(rng, count, nearest=0.0).astype(np.complex64)
+        subgoal = np.where(achieved, self._positions[later, 1], anywhere)
+        before, after = ((subgoal[:, None] - positions) * self._turns.take(now, axis=0)).T
 
-        seen, motors = self._symmetries
+        seen, symmetry = fold(observe(bodies[:, 0], before))
         fields = (
-            transform(observation.observe(step["body"], before), seen).reshape(count, -1),
-            transform(step["torques"], motors).reshape(count, -1),
-            (progress_reward(before, after) + step["posture"]).astype(np.float32),
-            self._discount * (1 - step["fell"]),
-            transform(observation.observe(step["next_body"], after), seen).reshape(count, -1),
+            seen,
+            fold_torques(self._torques.take(now, axis=0), symmetry),
+            progress_reward(before, after) + self._postures[now],
+            self._discounts[now],
+            fold(observe(bodies[:, 1], after))[0],
         )
         parts = (torch.from_numpy(field).split(size) for field in fields)
         return [Transitions(*batch) for batch in zip(*parts, strict=True)]

@@ -12,6 +12,7 @@ from ahirl_low_level.ddpg import DDPG, DDPGSettings
 from ahirl_low_level.observation import SIZE, observe
 from ahirl_low_level.practice import REACHED, Glimpse, Practice, draw_subgoals
 from ahirl_low_level.replay import HindsightReplay
+from ahirl_low_level.symmetry import fold, unfold_torques
 from ahirl_sim import ant
 from ahirl_sim.arrays import Floats
 from ahirl_sim.physics import Ants
@@ -32,9 +33,9 @@ class TrainingSettings:
     updates: int = 4  # for each step
     batch: int = 256
     replay_steps: int = 8000
-    discount: float = 0.9
+    discount: float = 0.93
     hindsight: float = 0.3
-    noise: float = 0.3
+    noise: float = 0.2
     shove: float = 0.01
     ddpg: DDPGSettings = field(default_factory=DDPGSettings)
 
@@ -66,17 +67,18 @@ class Training:
         with ThreadPoolExecutor(1) as physics:
             for step in range(settings.steps):
                 before = practice.now
-                seen = observe(before.body, before.offset(practice.subgoal))
+                seen, symmetry = fold(observe(before.body, before.offset(practice.subgoal)))
                 learning = step >= settings.random_steps
                 noise = rng.normal(0, settings.noise if learning else 1.0, (settings.ants, ant.NU))
-                torques = np.clip(ddpg.act(torch.from_numpy(seen)).numpy() + noise, -1, 1)
+                folded = np.clip(ddpg.act(torch.from_numpy(seen)).numpy() + noise, -1, 1)
+                torques = unfold_torques(folded, symmetry)
                 result = physics.submit(practice.step, torques)
                 if learning:
                     for group, rate in zip(ddpg.optimizer.param_groups, rates, strict=True):
                         group["lr"] = rate * (1 - step / settings.steps)
                     for batch in replay.sample(rng, settings.updates, settings.batch):
                         ddpg.update(batch)
-                replay.add(before, torques, *result.result())
+                replay.add(before, torques, result.result())
                 yield step
 
     def controller(self) -> Controller:
