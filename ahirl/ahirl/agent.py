@@ -11,9 +11,10 @@ from numpy.typing import ArrayLike
 from ahirl_high_level.pilot import Pilot
 from ahirl_high_level.policy import Policy
 from ahirl_high_level.run import Run
+from ahirl_high_level.vision.eye import Eye
 from ahirl_low_level.controller import Controller
 from ahirl_sim import ant
-from ahirl_sim.arrays import Floats
+from ahirl_sim.arrays import Array, Floats
 from ahirl_sim.errors import InputError
 from ahirl_sim.world import World
 
@@ -21,8 +22,8 @@ from ahirl_sim.world import World
 class Agent:
     """A policy that chooses subgoals and a controller that walks to them."""
 
-    def __init__(self, policy: Policy, controller: Controller) -> None:
-        self.policy, self.controller = policy, controller
+    def __init__(self, policy: Policy, controller: Controller, eye: Eye) -> None:
+        self.policy, self.controller, self._eye = policy, controller, eye
         self._episode: tuple[World, Pilot] | None = None
         self._step = 0
 
@@ -30,14 +31,21 @@ class Agent:
     def load(cls, run: Path | str, *, controller: Path | str | None = None) -> Agent:
         """Load the policy of a run folder, with the shipped controller unless one is named."""
         with Run.read(run) as opened:
-            return cls(opened.policy(), Controller.load(controller))
+            return cls(opened.policy(), Controller.load(controller), Eye.of(opened.settings))
 
-    def reset(self, world: World, goal: Sequence[float] | Floats) -> None:
-        """Start an episode toward `goal`, an x and a y in the world's frame."""
+    def reset(
+        self, world: World, goal: Sequence[float] | Floats, *, picture: Array | None = None
+    ) -> None:
+        """Start an episode toward `goal`, an x and a y in the world's frame.
+
+        A policy that sees takes a `picture` of the empty maze, as RGB bytes that just cover the
+        world, and reads only the world's size and place. With none, our camera takes it.
+        """
         if np.shape(goal) != (2,):
             raise InputError(f"the goal is an x and a y, not an array of shape {np.shape(goal)}")
         point = float(goal[0]), float(goal[1])
         world.check_free(point, "the goal")
+        world = self._eye.look(world, picture)
         self._episode, self._step = (world, Pilot(self.policy.plan(world, point))), 0
 
     def act(self, qpos: ArrayLike, qvel: ArrayLike) -> Floats:

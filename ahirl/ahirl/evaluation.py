@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, Self
 
@@ -12,6 +12,7 @@ from tqdm import tqdm
 from ahirl.walking import Guide, Walk, walk
 from ahirl_high_level.pilot import Leg, Pilot
 from ahirl_high_level.policy import Policy
+from ahirl_high_level.vision.eye import Eye
 from ahirl_low_level.controller import Controller
 from ahirl_operator.scripted import ScriptedOperator
 from ahirl_sim.arrays import Floats, Point
@@ -46,6 +47,7 @@ class Exam:
 
     worlds: Worlds
     controller: Controller
+    eye: Eye = field(default_factory=Eye)
     episodes: int = 300
     seed: int = 0
     split: Split = "test"
@@ -61,11 +63,12 @@ class Exam:
 
     def walks(self, policy: Policy) -> Iterator[Walk]:
         """Let a policy walk the episodes."""
-        return self._walk(lambda _, task: Pilot(policy.plan(task.world, task.goal)), "evaluating")
+        seen = (replace(task, world=self.eye.look(task.world)) for task in self._tasks())
+        return self._walk(seen, lambda _, task: Pilot(policy.plan(task.world, task.goal)))
 
     def operator_walks(self, operator: ScriptedOperator) -> Iterator[Walk]:
         """Let a scripted operator steer the episodes."""
-        return self._walk(lambda number, task: OperatorGuide(operator, number, task), "operator")
+        return self._walk(self._tasks(), lambda number, task: OperatorGuide(operator, number, task))
 
     def score(self, policy: Policy) -> dict[str, float]:
         """Return success, falls, timeouts, attempts and, with a judge, excess cost."""
@@ -95,12 +98,14 @@ class Exam:
             each.number: path_cost(self.judge, each) for each in self.operator_walks(self.judge)
         }
 
-    def _walk(self, guide: Callable[[int, Task], Guide], title: str) -> Iterator[Walk]:
-        tasks = (self.worlds.task(self.seed, number, self.split) for number in range(self.episodes))
+    def _tasks(self) -> Iterator[Task]:
+        return (self.worlds.task(self.seed, number, self.split) for number in range(self.episodes))
+
+    def _walk(self, tasks: Iterator[Task], guide: Callable[[int, Task], Guide]) -> Iterator[Walk]:
         walks = walk(tasks, guide, self.controller, self.threads)
         yield from tqdm(
             walks,
-            title,
+            "evaluating",
             self.episodes,
             leave=False,
             unit="episode",

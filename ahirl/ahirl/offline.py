@@ -3,7 +3,17 @@
 import uuid
 
 from ahirl_active.selector import Selector
-from ahirl_high_level.actions import Ask, ChooseStart, Click, Finish, Reset, Steer, Wait
+from ahirl_high_level.actions import (
+    Ask,
+    ChooseStart,
+    Click,
+    Finish,
+    Look,
+    Reset,
+    Steer,
+    Steering,
+    Wait,
+)
 from ahirl_high_level.checkpoints import Checkpoints
 from ahirl_high_level.dagger import Dagger
 from ahirl_high_level.labels import Kind
@@ -11,6 +21,7 @@ from ahirl_high_level.learner import Learner
 from ahirl_high_level.policy import Policy
 from ahirl_high_level.settings import Settings
 from ahirl_high_level.store import Store
+from ahirl_high_level.vision.eye import Eye
 from ahirl_low_level.controller import Controller
 from ahirl_operator.scripted import ScriptedOperator
 from ahirl_sim import ant
@@ -35,33 +46,31 @@ class Lesson:
         self.learner = learner or Learner(Store(), Checkpoints(settings))
         self.dagger = Dagger(settings, self.worlds, self.learner, labels=labels, episodes=episodes)
         self._selector, self._operator, self._controller = Selector(settings), operator, controller
-        self._ants = Ants(1)
+        self._ants, self._eye = Ants(1), Eye.of(settings)
 
-    def teach(self, *, labels: int | None = None, episodes: int | None = None) -> Policy:
-        """Teach to the end, or pause at so many labels or episodes. Return the policy so far."""
-        dagger = self.dagger
+    def teach(self, *, labels: int | None = None) -> Policy:
+        """Teach to the end, or pause at so many labels. Return the policy so far."""
         while len(self.learner.labels) != labels:
-            action = dagger.next()
-            if isinstance(action, Finish) or (
-                isinstance(action, ChooseStart) and action.deal == episodes
-            ):
+            if isinstance(action := self.dagger.next(), Finish):
                 break
-            self._perform(action)
+            self.perform(action)
         return self.learner.policy.result()
 
-    def _perform(self, action: object) -> None:
+    def perform(self, action: object) -> None:
+        """Do what the graph's nodes would do for one action."""
         dagger, ants = self.dagger, self._ants
         match action:
+            case Look(world):
+                dagger.see(self._eye.look(world))
             case ChooseStart():
                 dagger.begin(action.episode, self._selector.choose(action).start)
             case Reset(episode, task):
                 self._task = task
                 ants.reset(0, task.world, ant.standing(task.start))
                 dagger.observe(episode, 0, ants.qpos[0].copy(), ants.qvel[0].copy())
-            case Steer(episode, step, subgoal):
-                ants.step(
-                    self._controller.torques([self._task.world], ants.qpos, ants.qvel, [subgoal])
-                )
+            case Steer(episode, step, subgoal, by):
+                state = [self._task.world], ants.qpos, ants.qvel, [subgoal]
+                ants.step(self._controller.torques(*state, by_operator=by is Steering.OPERATOR))
                 dagger.observe(episode, step + 1, ants.qpos[0].copy(), ants.qvel[0].copy())
             case Ask(episode, moment, _, attempt):
                 task, step = self._task, moment.step

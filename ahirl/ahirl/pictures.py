@@ -23,7 +23,7 @@ def draw_world(axes: Axes, world: World) -> None:
     """Draw walls and floor types in the map frame."""
     colours = np.where(world.floors[..., None], colormaps["Pastel1"]((world.floors - 1) % 8), 1.0)
     colours[world.walls] = (0.25, 0.27, 0.3, 1.0)
-    height, width = np.multiply(world.walls.shape, world.cell)
+    width, height = world.extent
     placed = Affine2D().rotate(world.origin[2]).translate(*world.origin[:2]) + axes.transData
     axes.imshow(colours, origin="lower", extent=(0, width, 0, height), transform=placed)
     x, y = world.to_map([(0, 0), (width, 0), (0, height), (width, height)]).T

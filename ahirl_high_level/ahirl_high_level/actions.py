@@ -9,6 +9,7 @@ from ahirl_high_level.labels import Kind
 from ahirl_high_level.policy import Policy
 from ahirl_sim.arrays import Floats, Point
 from ahirl_sim.tasks import Setting, Task
+from ahirl_sim.world import World
 
 
 class Steering(StrEnum):
@@ -42,6 +43,13 @@ class Click:
     point: Point
     kind: Kind
     operator: str = ""
+
+
+@dataclass(frozen=True, eq=False)
+class Look:
+    """Have a picture of the empty maze encoded, and answer with `see`."""
+
+    world: World
 
 
 @dataclass(frozen=True, eq=False)
@@ -99,4 +107,4 @@ class Finish:
     """The run is over, and its policy is saved."""
 
 
-Action = ChooseStart | Reset | Ask | Steer | Wait | Idle | Finish
+Action = Look | ChooseStart | Reset | Ask | Steer | Wait | Idle | Finish

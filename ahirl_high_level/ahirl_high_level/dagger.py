@@ -10,6 +10,7 @@ from ahirl_high_level.actions import (
     ChooseStart,
     Click,
     Finish,
+    Look,
     Moment,
     Steer,
     Steering,
@@ -109,10 +110,7 @@ class Dagger(Director):
             raise InputError("that click is stored already")
 
         self._labelled_step, self._action = moment.step, None
-        self._surprised = bool(
-            self.plan and self.plan.done() and self.plan.result().surprised_by(label)
-        )
-        self._calm &= bool(request) and not self._surprised
+        self._calm &= bool(request)
         self._leg, self._steering = Leg(label.point, self.moments[-1].step), Steering.OPERATOR
         coin = stream(self.settings.seed, "beta", self.dealt, moment.step).random()
         if request and coin >= self.beta:
@@ -152,7 +150,7 @@ class Dagger(Director):
     def _should_ask(self, plan: Plan, now: Moment) -> bool:
         if self._budget_spent():
             return False
-        if self.settings.ask == "always" or self._surprised:
+        if self.settings.ask == "always":
             return True
         if self._pilot and not self._pilot.is_due(now.step):
             return False
@@ -168,7 +166,9 @@ class Dagger(Director):
         if self._finishing or self._budget_spent() or out_of_episodes:
             return Finish()
         setting = self._worlds.setting(self.settings.seed, self.dealt, "teach")
-        return ChooseStart(self.episode + 1, self.dealt, setting, policy)
+        if (world := self._as_seen(setting.world, policy)) is None:
+            return Look(setting.world)
+        return ChooseStart(self.episode + 1, self.dealt, replace(setting, world=world), policy)
 
     def _budget_spent(self) -> bool:
         return self.label_budget is not None and len(self.learner.labels) >= self.label_budget
@@ -200,7 +200,7 @@ class Dagger(Director):
         super()._begin(task)
 
     def _forget_episode(self, *, dealt: bool) -> None:
-        self._is_dealt, self._calm, self._surprised = dealt, True, False
+        self._is_dealt, self._calm = dealt, True
         self._leg, self._steering, self._labelled_step = None, Steering.POLICY, -1
 
     def _end(self, outcome: Outcome) -> None:

@@ -4,14 +4,16 @@ from abc import ABC, abstractmethod
 from collections import deque
 from concurrent.futures import Future
 
-from ahirl_high_level.actions import Action, Moment, Reset, Steer, Steering, Wait
+from ahirl_high_level.actions import Action, Look, Moment, Reset, Steer, Steering, Wait
 from ahirl_high_level.learner import Learner
 from ahirl_high_level.pilot import Pilot
 from ahirl_high_level.policy import Plan, Policy
+from ahirl_high_level.vision.views import view_of
 from ahirl_sim import ant
 from ahirl_sim.arrays import Floats, Point, Pose
 from ahirl_sim.errors import InputError
 from ahirl_sim.tasks import Outcome, Task
+from ahirl_sim.world import World
 
 MEMORY = 500  # steps back that a correction may refer to
 ROOM_TO_STAND = 0.7  # m from a wall, under which the ant's legs would start inside it
@@ -33,6 +35,7 @@ class Director(ABC):
         self._pilot: Pilot | None = None
         self._action: Action | None = None
         self._finishing = False
+        self._seen: dict[str, World] = {}
 
     @property
     def step(self) -> int:
@@ -57,6 +60,13 @@ class Director(ABC):
         self._action = None
         if outcome := self.task.outcome(qpos, step):
             self._end(outcome)
+
+    def see(self, seen: World) -> None:
+        """Take the world that was asked for, with its view."""
+        if not isinstance(request := self._action, Look):
+            raise InputError("no picture was asked for")
+        view_of(seen, self.learner.policy.result().sees)  # refuses one of another kind
+        self._seen, self._action = {request.world.id: seen}, None
 
     def skip(self) -> None:
         """End the episode."""
@@ -85,6 +95,10 @@ class Director(ABC):
 
     @abstractmethod
     def _decide(self) -> Action: ...
+
+    def _as_seen(self, world: World, policy: Policy) -> World | None:
+        """Return the world as the policy takes it, or None if it has to be looked at first."""
+        return self._seen.get(world.id) if policy.sees else world
 
     def _goal_after_move(self, task: Task, pose: Pose) -> Point:
         return task.goal

@@ -43,6 +43,10 @@ class Label:
         if not np.isfinite([*self.goal, self.time, self.response_time]).all():
             raise InputError("a label's goal and times must be finite")
 
+    def could_click(self, point: Point) -> bool:
+        """Tell whether a click there would have been taken."""
+        return not self.world.is_wall(point)
+
     @property
     def position(self) -> Point:
         """Where the ant was."""

@@ -1,8 +1,9 @@
 """The paper's policy: networks of 3 x 64 on the ant's state and the goal, blind to the maze."""
 
 from collections.abc import Mapping, Sequence
+from functools import lru_cache
 from itertools import pairwise
-from typing import Self
+from typing import ClassVar, Self
 
 import numpy as np
 import torch
@@ -18,45 +19,57 @@ from ahirl_sim.world import World
 MEMBERS = 5
 HIDDEN = (64, 64, 64)
 UPDATES = 20  # for each label
-BATCH = 64
+POOL = 512  # labels that take part in those, however many there are
 RATE = 2e-3
 
 
 class Mlp(Policy):
     """Five networks that differ in their first weights and their batches. Their mean steers."""
 
+    width: ClassVar[int] = ant.NQ + ant.NV + 2  # of the first layer
+    batch: ClassVar[int] = 64
+
+    @classmethod
+    def inputs(cls, world: World, goal: Point, qpos: Floats, qvel: Floats) -> Floats:
+        """Scale each ant's state and the goal. Of the world, only its extent is used."""
+        quarter = world.extent.max() / 4
+        position = (world.to_grid(qpos[:, :2]) - world.extent / 2) / quarter
+        parts = [position, (goal - qpos[:, :2]) / quarter, 0.1 * qpos[:, 2:], 0.02 * qvel]
+        return np.concatenate(parts, axis=1, dtype=np.float32)
+
+    @classmethod
+    def forward(cls, weights: Mapping[str, Tensor], x: Tensor) -> Tensor:
+        """Return the subgoal's offset for inputs given as [member, ant, input]."""
+        for layer in range(len(HIDDEN) + 1):
+            x = x.relu() if layer else x
+            x = torch.baddbmm(weights[f"{layer}.bias"], x, weights[f"{layer}.weight"])
+        return x
+
     def untaught(self) -> Mapping[str, Array]:
         """Draw the weights."""
-        rng, state = stream(self.seed, "mlp"), {}
-        sizes = (ant.NQ + ant.NV + 2, *HIDDEN, 2)
-        for layer, (inputs, outputs) in enumerate(pairwise(sizes)):
-            weight = rng.standard_normal((MEMBERS, inputs, outputs), np.float32)
-            state[f"{layer}.weight"] = weight * np.float32((2 / inputs) ** 0.5)
-            state[f"{layer}.bias"] = np.zeros((MEMBERS, 1, outputs), np.float32)
+        rng, state = stream(self.seed, "mlp"), dict[str, Array]()
+        for layer, sizes in enumerate(pairwise((self.width, *HIDDEN, 2))):
+            state |= draw_layer(rng, str(layer), *sizes)
         return state
 
     def learn(self, labels: Sequence[Label]) -> Self:
         """Descend the squared error on the aggregated labels: line 13 of Algorithm 1."""
         torch.set_num_threads(1)
         rng = stream(self.seed, "fit", len(labels))
-        # At most 512 labels take part, however many there are.
-        pool = np.append(rng.permutation(len(labels) - 1)[:511], len(labels) - 1)
-        drawn = rng.integers(len(pool), size=(UPDATES, MEMBERS, BATCH))
+        pool = [*rng.permutation(len(labels) - 1)[: POOL - 1], len(labels) - 1]
+        drawn = rng.integers(len(pool), size=(UPDATES, MEMBERS, self.batch))
         drawn[..., 0] = len(pool) - 1
-        chosen = [labels[index] for index in pool]
-        inputs = torch.from_numpy(
-            np.array([_inputs(each.world, each.goal, each.qpos, each.qvel) for each in chosen])
-        )
-        offsets = torch.tensor([np.subtract(each.point, each.position).tolist() for each in chosen])
+        examples = torch.from_numpy(np.array([_example(type(self), labels[each]) for each in pool]))
 
         weights = {
             name: torch.tensor(value, requires_grad=True) for name, value in self.state.items()
         }
         optimizer = torch.optim.Adam(weights.values(), lr=RATE, fused=True)
-        for step, batch in enumerate(torch.from_numpy(drawn)):
+        for step, chosen in enumerate(torch.from_numpy(drawn)):
             optimizer.param_groups[0]["lr"] = RATE * min((step + 1) / 4, 1 - step / UPDATES)
             optimizer.zero_grad()
-            (_forward(weights, inputs[batch]) - offsets[batch]).square().mean().backward()
+            batch = examples[chosen]
+            (self.forward(weights, batch[..., :-2]) - batch[..., -2:]).square().mean().backward()
             optimizer.step()
         return type(self)(
             self.seed, {name: value.detach().numpy() for name, value in weights.items()}
@@ -64,35 +77,34 @@ class Mlp(Policy):
 
     def plan(self, world: World, goal: Point) -> Plan:
         """Fix the goal."""
-        return _MlpPlan(
-            {name: torch.tensor(value) for name, value in self.state.items()}, world, goal
-        )
+        return _MlpPlan(self, world, goal)
+
+
+def draw_layer(rng: np.random.Generator, name: str, inputs: int, outputs: int) -> dict[str, Array]:
+    """Return one layer's first weights for all members."""
+    weight = rng.standard_normal((MEMBERS, inputs, outputs), np.float32)
+    return {
+        f"{name}.weight": weight * np.float32((2 / inputs) ** 0.5),
+        f"{name}.bias": np.zeros((MEMBERS, 1, outputs), np.float32),
+    }
 
 
 class _MlpPlan(Plan):
-    def __init__(self, weights: Mapping[str, Tensor], world: World, goal: Point) -> None:
-        self._weights, self._world, self._goal = weights, world, goal
+    def __init__(self, policy: Mlp, world: World, goal: Point) -> None:
+        self._policy, self._world, self._goal = policy, world, goal
+        self._weights = {name: torch.tensor(value) for name, value in policy.state.items()}
 
     def proposals(self, qpos: Floats, qvel: Floats) -> Floats:
         return np.asarray(self.votes(qpos, qvel).mean(axis=0))
 
     def votes(self, qpos: Floats, qvel: Floats) -> Floats:
-        inputs = torch.from_numpy(_inputs(self._world, self._goal, qpos, qvel))
-        return qpos[:, :2] + _forward(self._weights, inputs.expand(MEMBERS, -1, -1)).numpy()
+        inputs = torch.from_numpy(self._policy.inputs(self._world, self._goal, qpos, qvel))
+        offsets = self._policy.forward(self._weights, inputs.expand(MEMBERS, -1, -1))
+        return qpos[:, :2] + offsets.numpy()
 
 
-def _inputs(world: World, goal: Point, qpos: Floats, qvel: Floats) -> Floats:
-    """Scale the state and the goal. Of the world, only its extent is used."""
-    half = np.array(world.walls.shape[::-1]) * world.cell / 2
-    position = (world.to_grid(qpos[..., :2]) - half) / half.max() * 2
-    to_goal = (goal - qpos[..., :2]) / half.max() * 2
-    parts = [position, to_goal, 0.1 * qpos[..., 2:], 0.02 * qvel]
-    return np.concatenate(parts, axis=-1, dtype=np.float32)
-
-
-def _forward(weights: Mapping[str, Tensor], x: Tensor) -> Tensor:
-    for layer in range(len(HIDDEN) + 1):
-        x = torch.baddbmm(
-            weights[f"{layer}.bias"], x.relu() if layer else x, weights[f"{layer}.weight"]
-        )
-    return x
+@lru_cache(maxsize=4096)
+def _example(policy: type[Mlp], label: Label) -> Floats:
+    """Return a label's inputs, and then its click's offset."""
+    inputs = policy.inputs(label.world, label.goal, label.qpos[None], label.qvel[None])[0]
+    return np.concatenate([inputs, np.subtract(label.point, label.position)], dtype=np.float32)

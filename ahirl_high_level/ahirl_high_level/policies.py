@@ -7,4 +7,7 @@ POLICIES: Registry[type[Policy]] = Registry(
     "policy",
     planner="ahirl_high_level.planner.policy:Planner",
     mlp="ahirl_high_level.mlp:Mlp",
+    embedding="ahirl_high_level.vision.networks:Embedding",
+    cnn="ahirl_high_level.vision.networks:Cnn",
+    camera="ahirl_high_level.vision.camera_policy:CameraPolicy",
 )

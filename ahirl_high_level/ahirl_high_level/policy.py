@@ -35,10 +35,6 @@ class Plan(ABC):
         """Return how unsure the policy is. From 1 up, it is worth a click."""
         return np.asarray(np.sqrt(self.votes(qpos, qvel).var(axis=0).sum(axis=1)) / 0.5)
 
-    def surprised_by(self, label: Label) -> bool:
-        """Tell whether a click calls for another question, however sure the ensemble is."""
-        return False
-
     def route(self, qpos: Floats, qvel: Floats) -> Floats:
         """Return the way that the policy means to go, for display."""
         return np.array([qpos[:2], self.subgoal(qpos, qvel)])
@@ -52,6 +48,7 @@ class Policy(ABC):
     """Immutable. A policy is a function of its seed and of the labels in their order."""
 
     version: ClassVar[int] = 1  # raise it to have stored policies fitted again
+    sees: ClassVar[str] = ""  # the kind of `world.view` that it reads in place of the map
     uses_velocity: ClassVar[bool] = True
 
     def __init__(self, seed: int, state: Mapping[str, Array] | None = None) -> None:

@@ -11,7 +11,7 @@ from ahirl_sim.errors import InputError, describe
 from ahirl_sim.worlds import Worlds
 
 # These say whose policy this is and by which method it was taught, so a run can't change them.
-FIXED = ("policy", "seed", "start", "ask", "participant")
+FIXED = ("policy", "autoencoder", "seed", "start", "ask", "participant")
 
 
 def _masks(given: object) -> object:
@@ -54,9 +54,12 @@ class Settings(Checked):
     floor: Annotated[dict[str, str], BeforeValidator(_masks)] = Field(
         {}, description="A floor type and its map_server mask, as NAME=FILE"
     )
-    policy: str = Field("planner", description="What learns from the clicks")
-    start: str = Field("regret", description="How each episode's start is chosen")
-    ask: Literal["always", "unsure"] = Field("unsure", description="When to ask for a click")
+    policy: str = Field("planner", description="planner, mlp, embedding, cnn or camera")
+    autoencoder: str = Field("", description="Autoencoder weights, in place of the shipped ones")
+    start: str = Field("regret", description="Who picks starts: regret, ensemble, noise or random")
+    ask: Literal["always", "unsure"] = Field(
+        "unsure", description="When to ask: always, or when unsure"
+    )
     pool: int = Field(60, ge=1, le=10_000, description="Candidate starts for each episode")
     warmup: int = Field(0, ge=0, description="Episodes with random starts before any is chosen")
     seed: int = Field(0, ge=0, lt=2**63, description="Decides the mazes, goals and all chance")

@@ -10,7 +10,7 @@ import numpy as np
 
 from ahirl_sim.arrays import Bools
 from ahirl_sim.errors import InputError, describe
-from ahirl_sim.map_server import FREE, OCCUPIED, OccupancyMap
+from ahirl_sim.map_server import FREE, OCCUPIED, OccupancyMap, is_yaml
 from ahirl_sim.world import MAX_CELLS, MAX_FLOOR_TYPES, World
 
 
@@ -33,7 +33,7 @@ def load_world(path: Path, *, scale: float = 1.0, floors: Mapping[str, str] | No
 
 def read_map(path: Path) -> tuple[OccupancyMap, np.ndarray | None, list[str]]:
     """Read either kind of file at its own resolution: occupancy, floor types and their names."""
-    if path.suffix.lower() in (".yaml", ".yml"):
+    if is_yaml(path):
         return OccupancyMap.read(path), None, []
     characters = _read_characters(path)
     names = sorted(set(np.unique(characters).tolist()) - set("#. "))

@@ -64,6 +64,7 @@ class OccupancyMap:
             free_thresh=0.196,
             mode="raw",
         )
+        path.parent.mkdir(parents=True, exist_ok=True)
         Image.fromarray(self.values[::-1].astype(np.uint8)).save(image)
         text = yaml.safe_dump(description.model_dump(mode="json"), default_flow_style=None)
         path.write_text(text, encoding="utf-8")
@@ -80,6 +81,16 @@ class OccupancyMap:
         rows, cols = self.values.shape
         inside = (row >= 0) & (row < rows) & (col >= 0) & (col < cols)
         return np.where(inside, self.values[row * inside, col * inside], UNKNOWN)
+
+
+def files_of(path: Path) -> list[Path]:
+    """Return a map's files: the one named and, for a YAML file, its image."""
+    return [path, path.parent / _read_description(path).image] if is_yaml(path) else [path]
+
+
+def is_yaml(path: Path) -> bool:
+    """Tell a map_server file from a text grid."""
+    return path.suffix.lower() in (".yaml", ".yml")
 
 
 def _read_description(path: Path) -> _Description:

@@ -9,12 +9,14 @@ from ahirl_sim.errors import InputError
 from ahirl_sim.world import MAX_CELLS, World
 
 _WALL = 128
+_MOST_BYTES = 5 * MAX_CELLS
 
 
 def pack_world(world: World) -> dict[str, Any]:
     """Return the fields of `ahirl_msgs/World`."""
     rows, cols = world.walls.shape
     cells = (world.floors + _WALL * world.walls).astype(np.uint8)
+    view = b"" if world.view is None else world.view.astype("<f4").tobytes()
     return {
         "rows": rows,
         "cols": cols,
@@ -22,17 +24,23 @@ def pack_world(world: World) -> dict[str, Any]:
         "origin": list(world.origin),
         "floor_names": list(world.floor_names),
         "generated": world.generated,
-        "cells": zlib.compress(cells.tobytes()),
+        "cells": zlib.compress(cells.tobytes() + view),
     }
 
 
 def unpack_world(fields: Any) -> World:
     """Make the world again, from anything that has those fields as attributes."""
     try:
-        raw = zlib.decompressobj().decompress(bytes(fields.cells), MAX_CELLS + 1)
-        cells = np.frombuffer(raw, np.uint8).reshape(fields.rows, fields.cols)
+        inflating = zlib.decompressobj()
+        raw = inflating.decompress(bytes(fields.cells), _MOST_BYTES)
+        if not inflating.eof:
+            raise ValueError("they are cut off, or too many")
+        count = int(fields.rows) * int(fields.cols)
+        cells = np.frombuffer(raw[:count], np.uint8).reshape(fields.rows, fields.cols)
+        view = np.frombuffer(raw[count:], "<f4") if raw[count:] else None
         x, y, yaw = map(float, fields.origin)
     except (zlib.error, ValueError) as error:
         raise InputError(f"the world's cells are damaged: {error}") from None
     names, generated = tuple(fields.floor_names), bool(fields.generated)
-    return World(cells >= _WALL, float(fields.cell), (x, y, yaw), cells % _WALL, names, generated)
+    walls, floors = cells >= _WALL, cells % _WALL
+    return World(walls, float(fields.cell), (x, y, yaw), floors, names, generated, view)

@@ -32,6 +32,7 @@ class World:
     floors: Ints  # 0 is plain floor, k is floor_names[k - 1]
     floor_names: tuple[str, ...] = ()
     generated: bool = False  # a maze that is met once, as opposed to a user's map
+    view: Floats | None = None  # what a policy that sees is given of it, as float32
 
     def __post_init__(self) -> None:
         _check_placement(self.cell, self.origin)
@@ -43,6 +44,8 @@ class World:
             raise InputError(f"a world has at most {MAX_FLOOR_TYPES} floor types")
         if self.floors.shape != self.walls.shape or self.floors.max() > len(self.floor_names):
             raise InputError("floors must have the shape of walls, and a name for each type")
+        if self.view is not None and not np.isfinite(self.view).all():
+            raise InputError("a world's view holds a value that is not finite")
 
     @classmethod
     def from_grid(
@@ -96,7 +99,8 @@ class World:
     def id(self) -> str:
         """Identify the whole world."""
         text = "\0".join([self.layout_id, str(self.generated), *self.floor_names])
-        return hashlib.sha256(text.encode() + self.floors.tobytes()).hexdigest()[:16]
+        seen = b"" if self.view is None else self.view.tobytes()
+        return hashlib.sha256(text.encode() + self.floors.tobytes() + seen).hexdigest()[:16]
 
     @cached_property
     def fine_clearance(self) -> Floats:
@@ -118,8 +122,11 @@ class World:
     @cached_property
     def boxes(self) -> Floats:
         """The walls and the border as rectangles: centre and half size along the grid, in m."""
-        padded = np.pad(self.walls, 2, constant_values=True)
-        edges = np.diff(np.pad(padded, ((0, 1), (1, 1))).astype(np.int8), axis=1)
+        return self.rectangles(np.pad(self.walls, 2, constant_values=True), margin=2)
+
+    def rectangles(self, marked: Bools, margin: int = 0) -> Floats:
+        """Cover marked cells as `boxes` does. The grid has `margin` more cells on each side."""
+        edges = np.diff(np.pad(marked, ((0, 1), (1, 1))).astype(np.int8), axis=1)
         first_row: dict[tuple[int, int], int] = {}
         corners = []
         for row in np.flatnonzero(np.diff(edges, axis=0, prepend=0).any(axis=1)).tolist():
@@ -128,8 +135,13 @@ class World:
             for run in sorted(first_row.keys() - runs):
                 corners.append((run[0], first_row.pop(run), run[1], row))
             first_row |= dict.fromkeys(runs - first_row.keys(), row)
-        low, high = np.hsplit((np.array(corners) - 2) * self.cell, 2)
+        low, high = np.hsplit((np.reshape(corners, (-1, 4)) - margin) * self.cell, 2)
         return np.hstack([(low + high) / 2, (high - low) / 2])
+
+    @property
+    def extent(self) -> Floats:
+        """Width and height along the grid's axes, in m."""
+        return np.multiply(self.walls.shape[::-1], self.cell)
 
     @cached_property
     def _rotation(self) -> Floats:

@@ -41,9 +41,14 @@ class Belief:
         """Each particle's share."""
         return np.exp(self.log_weights)
 
+    @property
+    def trust(self) -> float:
+        """The chance that the clicks follow a cost."""
+        return float(expit(self.log_odds[0]))
+
     def estimate(self) -> Floats:
         """Return the posterior mean, in which clicks at random leave no trace."""
-        return np.asarray(expit(self.log_odds) * (self.weights @ self.particles))
+        return np.asarray(self.trust * (self.weights @ self.particles))
 
     def draw(self, rng: np.random.Generator, count: int) -> Floats:
         """Draw hypotheses."""

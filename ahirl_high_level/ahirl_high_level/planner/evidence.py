@@ -10,10 +10,12 @@ import numpy as np
 
 from ahirl_high_level.labels import Label
 from ahirl_high_level.planner import hypotheses
-from ahirl_sim.arrays import Floats, Ints
+from ahirl_sim.arrays import Bools, Floats, Ints
 from ahirl_sim.routes import Routes, grid_length, line_cells
 
 CHOICES = 32
+AIM_TOLERANCE = 0.65  # m
+DETOUR = 0.12  # loss, as a share of the cost of the way to the click
 RADIUS_RANGE = (0.5, 3.0)  # m: of a click farther off, only the direction counts
 
 
@@ -25,11 +27,16 @@ def choices(label: Label) -> Floats:
     return label.position + radius * np.column_stack([np.cos(turns), np.sin(turns)])
 
 
+def near_click(ring: Floats) -> Bools:
+    """Tell which of the choices the operator may have aimed at."""
+    return np.asarray(np.hypot(*(ring - ring[0]).T) <= AIM_TOLERANCE)
+
+
 def click_odds(label: Label) -> Floats:
     """Return how much likelier than chance the click is, as [aim error, choice aimed at]."""
     ring = choices(label)
     # Clicks in walls are refused, so their absence says nothing about what walls cost.
-    clickable = np.array([not label.world.is_wall(point) for point in ring.tolist()])
+    clickable = np.array([label.could_click(point) for point in ring.tolist()])
     clickable[0] = True
     squared = ((ring[:, None] - ring[clickable]) ** 2).sum(axis=2)
     errors = np.array([*hypotheses.AIM_ERRORS, math.inf])[:, None, None]
@@ -47,6 +54,7 @@ class Evidence:
 
     metres: Floats  # [line to the choice, then each stored route; choice; kind]
     odds: Floats  # [aim error, choice]
+    near: Bools  # [choice]
 
     @classmethod
     def of(cls, label: Label, kinds: Ints, kind_count: int, routes: Sequence[Routes]) -> Evidence:
@@ -64,8 +72,24 @@ class Evidence:
         ]
         shape = (len(metres), CHOICES, kind_count)
         return cls(
-            np.reshape(metres, shape).astype(np.float32), click_odds(label).astype(np.float32)
+            np.reshape(metres, shape).astype(np.float32),
+            click_odds(label).astype(np.float32),
+            near_click(choices(label)),
         )
+
+    def paid(self, costs: Floats) -> tuple[Floats, Floats]:
+        """Return the cost to each choice, and to the goal through it, for [kind, hypothesis]."""
+        kinds = self.metres.shape[2]
+        paid = (self.metres.reshape(-1, kinds) @ costs[:kinds]).reshape(-1, CHOICES, costs.shape[1])
+        return paid[0], paid[0] + paid[1:].min(axis=0)
+
+    def detour(self, rows: Floats) -> float:
+        """Return the chance that the click is a detour which few of the hypotheses explain."""
+        line, via = self.paid(hypotheses.costs(rows).T)
+        loss = (via[self.near].min(axis=0) - via.min(axis=0)) / (
+            line[self.near].min(axis=0) + 1e-12
+        )
+        return float(1 - np.exp(-((np.quantile(loss, 0.2) / DETOUR) ** 2)))
 
 
 def log_likelihood(evidence: Sequence[Evidence], rows: Floats) -> Floats:
@@ -74,11 +98,9 @@ def log_likelihood(evidence: Sequence[Evidence], rows: Floats) -> Floats:
     slack, shares = hypotheses.slack(rows).astype(np.float32), hypotheses.aim_shares(rows).T
     columns, total = np.arange(len(rows)), np.zeros(len(rows))
     for click in evidence:
-        kinds = click.metres.shape[2]
-        paid = (click.metres.reshape(-1, kinds) @ costs[:kinds]).reshape(-1, CHOICES, len(rows))
-        via = paid[0] + paid[1:].min(axis=0)
+        line, via = click.paid(costs)
         best = via.argmin(axis=0)
-        scale = slack * paid[0, best, columns] + np.float32(1e-12)
+        scale = slack * line[best, columns] + np.float32(1e-12)
         appeal = np.exp(np.maximum((via[best, columns] - via) / scale, -30))
         total += np.log(((click.odds @ appeal) * shares).sum(axis=0) / appeal.sum(axis=0))
     return total

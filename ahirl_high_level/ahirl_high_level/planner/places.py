@@ -16,3 +16,8 @@ def kinds(world: World, floor_names: Sequence[str]) -> Ints:
     band = np.minimum(np.ceil(world.clearance / BAND_WIDTH), BANDS - 1).astype(np.intp)
     known = [floor_names.index(n) + 1 if n in floor_names else 0 for n in world.floor_names]
     return np.where(world.walls, 0, np.array([0, *known])[world.floors] * BANDS + band)
+
+
+def opened(kinds: Ints) -> Ints:
+    """Return the kind that each place would be with no wall near it."""
+    return kinds - kinds % BANDS + BANDS - 1

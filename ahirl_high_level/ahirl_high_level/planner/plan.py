@@ -10,9 +10,9 @@ from ahirl_sim.arrays import Floats, Ints, Point
 from ahirl_sim.routes import Routes, grid_length, line_cells
 from ahirl_sim.world import World
 
-STEERING_REACH = 1.5  # m
+STEERING_REACH = 1.0  # m
 PROPOSAL_REACH = 2.2  # m: about as far as people click
-WORTH_ASKING = 0.04  # expected regret, as a share of the cost of the next stretch
+WORTH_ASKING = 0.35  # expected regret, as a share of the cost of the next stretch
 
 
 class RoutePlan(Plan):

@@ -4,14 +4,14 @@ from __future__ import annotations
 
 import json
 from collections.abc import Mapping, Sequence
-from dataclasses import fields
+from dataclasses import dataclass, fields
 from functools import cached_property, lru_cache, partial
 from typing import Self
 
 import numpy as np
 
 from ahirl_high_level.labels import Label
-from ahirl_high_level.planner import hypotheses, places
+from ahirl_high_level.planner import hypotheses, places, spots
 from ahirl_high_level.planner.belief import Belief
 from ahirl_high_level.planner.evidence import Evidence, log_likelihood
 from ahirl_high_level.planner.plan import RoutePlan
@@ -35,7 +35,7 @@ class Planner(Policy):
     def untaught(self) -> Mapping[str, Array]:
         """Return the prior, whose mean gives every place the same cost."""
         belief = Belief.standard(stream(self.seed, "prior"), hypotheses.SIZE)
-        return _pack(belief, [], np.zeros((0, PROBES, hypotheses.SIZE)), np.zeros(0, int))
+        return _pack(belief, [], np.zeros((0, PROBES, hypotheses.SIZE)), np.zeros(0, int), {})
 
     @cached_property
     def belief(self) -> Belief:
@@ -47,6 +47,20 @@ class Planner(Policy):
         """The floor types met so far."""
         return tuple(json.loads(self.state["floor_names"].tobytes()))
 
+    @cached_property
+    def spot_maps(self) -> dict[str, Floats]:
+        """For each layout taught on, the log odds of spots before the window, and now."""
+        maps, rest = {}, self.state["spot_odds"]
+        for layout, shape in json.loads(self.state["spot_layouts"].tobytes()).items():
+            own, rest = np.split(rest, [np.prod(shape)])
+            maps[layout] = own.reshape(shape)
+        return maps
+
+    @property
+    def clicks(self) -> int:
+        """How many labels it has learned."""
+        return int(self.state["probed_at"].max(initial=0))
+
     def floor_costs(self) -> dict[str, tuple[float, float, float]]:
         """Return each floor type's cost beside plain floor's, and a 90% interval."""
         estimates = hypotheses.floor_log_costs(self.belief.estimate())
@@ -54,14 +68,27 @@ class Planner(Policy):
         rows = np.exp([estimates, *np.quantile(draws, [0.05, 0.95], axis=0)]).T.tolist()
         return {name: tuple(row) for name, row in zip(self.floor_names, rows, strict=True)}
 
+    def cost(self, world: World, *, walls: bool = True) -> Floats:
+        """Return each cell's cost per metre. Without `walls`, all floor counts as far from them."""
+        kinds = places.kinds(world, self.floor_names)
+        cost = hypotheses.costs(self.belief.estimate())[kinds if walls else places.opened(kinds)]
+        known = self.spot_maps.get(world.layout_id)
+        return cost if known is None else cost * spots.multiplier(known[1])
+
+    def plan(self, world: World, goal: Point) -> RoutePlan:
+        """Search the estimated cost."""
+        return RoutePlan(world, goal, self.cost(world), partial(self._ensemble, world))
+
     def learn(self, labels: Sequence[Label]) -> Self:
         """Weigh the hypotheses by the new click, and renew them when few are left."""
-        rng = stream(self.seed, "fit", len(labels))
+        rng, world = stream(self.seed, "fit", len(labels)), labels[-1].world
         belief, probes, probed_at = self.belief, self.state["probes"], self.state["probed_at"]
+        maps = dict(self.spot_maps)
         if len(probes) == WINDOW:
             belief, probes, probed_at = belief.summarised(), probes[:0], probed_at[:0]
+            maps = {key: both[[1, 1]] for key, both in maps.items()}
 
-        names = tuple(dict.fromkeys(self.floor_names + labels[-1].world.floor_names))
+        names = tuple(dict.fromkeys(self.floor_names + world.floor_names))
         extra = len(names) - len(self.floor_names)
         belief = belief.widened(rng, extra)
         probes = np.pad(probes, ((0, 1), (0, 0), (0, extra)))
@@ -72,45 +99,72 @@ class Planner(Policy):
         probed_at[stale] = len(labels)
 
         window = zip(labels[-len(probes) :], probes, strict=True)
-        evidence = [_evidence(label, names, rows.tobytes()) for label, rows in window]
+        clicks = [_study(label, names, rows.tobytes()) for label, rows in window]
+        evidence = [click.evidence for click in clicks]
         belief = belief.reweighted(log_likelihood(evidence[-1:], belief.particles))
         if belief.thin:
             belief = belief.rejuvenated(rng, partial(log_likelihood, evidence))
-        return type(self)(self.seed, _pack(belief, names, probes, probed_at))
 
-    def plan(self, world: World, goal: Point) -> RoutePlan:
-        """Search the estimated cost."""
-        kinds = places.kinds(world, self.floor_names)
-        cost = hypotheses.costs(self.belief.estimate())[kinds]
-        return RoutePlan(world, goal, cost, partial(self._ensemble, world))
+        if not world.generated:
+            key = world.layout_id
+            prior = maps[key][0] if key in maps else spots.unknown(world)
+            maps[key] = np.array([prior, _map_spots(world, prior, clicks, belief, rng)], np.float32)
+        return type(self)(self.seed, _pack(belief, names, probes, probed_at, maps))
 
     def _ensemble(self, world: World) -> Floats:
-        rng = stream(self.seed, "ensemble", int(self.state["probed_at"].max(initial=0)))
+        rng = stream(self.seed, "ensemble", self.clicks)
         names = tuple(dict.fromkeys(self.floor_names + world.floor_names))
         belief = self.belief.widened(rng, len(names) - len(self.floor_names))
-        return hypotheses.costs(belief.draw(rng, MEMBERS))[:, places.kinds(world, names)]
+        costs = hypotheses.costs(belief.draw(rng, MEMBERS))[:, places.kinds(world, names)]
+        known = self.spot_maps.get(world.layout_id)
+        return costs if known is None else costs * spots.draw(world, known[1], rng, MEMBERS)
 
 
-def _pack(
-    belief: Belief, names: Sequence[str], probes: Floats, probed_at: Array
-) -> dict[str, Array]:
-    return vars(belief) | {
-        "floor_names": np.frombuffer(json.dumps(names).encode(), np.uint8),
-        "probes": probes,
-        "probed_at": probed_at,
-    }
+@dataclass(frozen=True, eq=False)
+class _Studied:
+    layout: str
+    evidence: Evidence
+    sighting: spots.Sighting | None
 
 
 @lru_cache(maxsize=4 * WINDOW)
-def _evidence(label: Label, names: tuple[str, ...], probes: bytes) -> Evidence:
-    kinds, routes = _probe(label.world, label.goal, names, probes)
-    return Evidence.of(label, kinds, (len(names) + 1) * places.BANDS, routes)
-
-
-@lru_cache(maxsize=2)
-def _probe(
-    world: World, goal: Point, names: tuple[str, ...], probes: bytes
-) -> tuple[Array, list[Routes]]:
-    kinds = places.kinds(world, names)
+def _study(label: Label, names: tuple[str, ...], probes: bytes) -> _Studied:
+    """Do all the searching that one click needs."""
+    world, kinds = label.world, places.kinds(label.world, names)
     costs = hypotheses.costs(np.frombuffer(probes).reshape(PROBES, -1))
-    return kinds, [Routes.search(world, cost[kinds], goal) for cost in costs]
+    routes = [Routes.search(world, cost[kinds], label.goal) for cost in costs]
+    sighting = None if world.generated else spots.Sighting.of(label, costs[0][kinds], routes[0])
+    return _Studied(world.layout_id, Evidence.of(label, kinds, costs.shape[1], routes), sighting)
+
+
+def _map_spots(
+    world: World,
+    prior: Floats,
+    clicks: Sequence[_Studied],
+    belief: Belief,
+    rng: np.random.Generator,
+) -> Floats:
+    """Put down to spots the detours on this map that walls and floor types don't explain."""
+    rows = belief.draw(rng, 32)
+    sightings = [
+        (click.sighting, belief.trust * click.evidence.detour(rows))
+        for click in clicks
+        if click.sighting and click.layout == world.layout_id
+    ]
+    return spots.infer(world, prior, sightings)
+
+
+def _pack(
+    belief: Belief, names: Sequence[str], probes: Floats, probed_at: Array, maps: dict[str, Floats]
+) -> dict[str, Array]:
+    return vars(belief) | {
+        "floor_names": _as_array(names),
+        "probes": probes,
+        "probed_at": probed_at,
+        "spot_layouts": _as_array({layout: both.shape for layout, both in maps.items()}),
+        "spot_odds": np.concatenate([[], *maps.values()], axis=None, dtype=np.float32),
+    }
+
+
+def _as_array(value: object) -> Array:
+    return np.frombuffer(json.dumps(value).encode(), np.uint8)

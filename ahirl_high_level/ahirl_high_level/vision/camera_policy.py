@@ -1,0 +1,95 @@
+"""The learned-cost planner on what the spatial autoencoder sees, with no map and no floor types.
+
+The autoencoder sorts places into materials, and can't say which is wall. So one planner is
+taught for each guess, and the one that explains the clicks best steers.
+"""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property, lru_cache
+from typing import Self
+
+import numpy as np
+
+from ahirl_high_level.labels import Label
+from ahirl_high_level.planner.policy import WINDOW, Planner
+from ahirl_high_level.policy import Plan, Policy
+from ahirl_high_level.vision.views import MATERIALS, view_of
+from ahirl_sim.arrays import Array, Point
+from ahirl_sim.world import World
+
+GIVEN_UP = 20.0  # log odds behind the best guess, from which one is no longer taught
+_NAMES = tuple(f"material {number}" for number in range(1, MATERIALS))
+
+
+class CameraPolicy(Policy):
+    """Its state is that of each planner, under the number of its guess."""
+
+    sees = "materials"
+    uses_velocity = False
+    version = Planner.version
+
+    def untaught(self) -> Mapping[str, Array]:
+        """Return an untaught planner for each material."""
+        return _pack([Planner(self.seed)] * MATERIALS)
+
+    def learn(self, labels: Sequence[Label]) -> Self:
+        """Teach each guess that is still in the running."""
+        planners, odds = list(self._planners), self._odds
+        for wall in np.flatnonzero(odds > odds.max() - GIVEN_UP).tolist():
+            recent = [_perceived_label(label, wall) for label in labels[-WINDOW:]]
+            planners[wall] = planners[wall].learn([*labels[:-WINDOW], *recent])
+        return type(self)(self.seed, _pack(planners))
+
+    def plan(self, world: World, goal: Point) -> Plan:
+        """Search the best guess's cost."""
+        wall = int(self._odds.argmax())
+        return self._planners[wall].plan(_perceived(world, wall), goal)
+
+    @cached_property
+    def _planners(self) -> list[Planner]:
+        states: list[dict[str, Array]] = [{} for _ in range(MATERIALS)]
+        for key, value in self.state.items():
+            wall, _, name = key.partition(" ")
+            states[int(wall)][name] = value
+        return [Planner(self.seed, state) for state in states]
+
+    @property
+    def _odds(self) -> Array:
+        """A guess that has missed a click is out for good."""
+        taught = np.array([planner.clicks for planner in self._planners])
+        odds = [planner.belief.log_odds.item() for planner in self._planners]
+        return np.where(taught == taught.max(), odds, -np.inf)
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class _PerceivedLabel(Label):
+    """Its walls are a guess, so a click may lie anywhere."""
+
+    def __post_init__(self) -> None:
+        pass
+
+    def could_click(self, point: Point) -> bool:
+        return True
+
+
+@lru_cache(maxsize=MATERIALS * (WINDOW + 1))
+def _perceived_label(label: Label, wall: int) -> Label:
+    return replace(_PerceivedLabel(**vars(label)), world=_perceived(label.world, wall))
+
+
+@lru_cache(maxsize=2 * MATERIALS)
+def _perceived(world: World, wall: int) -> World:
+    seen = view_of(world, CameraPolicy.sees)[::-1].clip(0, MATERIALS - 1)
+    sides = zip(world.walls.shape, seen.shape, strict=True)
+    picks = (((np.arange(cells) + 0.5) * count / cells).astype(int) for cells, count in sides)
+    materials = seen[np.ix_(*picks)].astype(np.uint8)
+    return World(materials == wall, world.cell, world.origin, materials, _NAMES, world.generated)
+
+
+def _pack(planners: Sequence[Planner]) -> dict[str, Array]:
+    return {
+        f"{wall} {name}": value
+        for wall, planner in enumerate(planners)
+        for name, value in planner.state.items()
+    }

@@ -1,0 +1,27 @@
+"""Reading a world's view. Of the rest, a policy that sees uses only its size and place."""
+
+import math
+
+from ahirl_sim.arrays import Floats
+from ahirl_sim.camera import pixels
+from ahirl_sim.errors import InputError
+from ahirl_sim.world import World
+
+SIDE = 64  # pixels
+LATENT = 64  # values, of the paper's autoencoder
+MATERIALS = 8
+PIXELS_PER_CELL = 5
+
+
+def material_grid(width: int, height: int) -> tuple[int, int]:
+    """Return the rows and columns of the materials in a picture."""
+    return math.ceil(height / PIXELS_PER_CELL), math.ceil(width / PIXELS_PER_CELL)
+
+
+def view_of(world: World, kind: str) -> Floats:
+    """Return the view in its own shape, or refuse a world that was not seen in this way."""
+    shapes = {"latent": (LATENT,), "picture": (3, SIDE, SIDE)}
+    shape = shapes.get(kind) or material_grid(*pixels(world))
+    if world.view is None or world.view.size != math.prod(shape):
+        raise InputError(f"the world comes without the {kind} that this policy learns from")
+    return world.view.reshape(shape)

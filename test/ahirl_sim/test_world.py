@@ -1,0 +1,67 @@
+from dataclasses import replace
+from types import SimpleNamespace
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from hypothesis.extra.numpy import arrays
+
+from ahirl_sim.errors import InputError
+from ahirl_sim.packing import pack_world, unpack_world
+from ahirl_sim.routes import IMPASSABLE, Routes
+from ahirl_sim.tasks import Task
+from ahirl_sim.world import World
+
+grids = arrays(bool, st.tuples(st.integers(1, 24), st.integers(1, 24)))
+origins = st.tuples(*[st.floats(-9, 9)] * 3)
+
+
+@given(grids, st.floats(0.02, 1.5), origins)
+def test_no_wall_vanishes_at_any_resolution(walls, cell, origin):
+    world = World.from_grid(walls, cell, origin)
+    centres = world.to_map((np.argwhere(walls)[:, ::-1] + 0.5) * cell)
+    assert all(world.is_wall(point) for point in centres.tolist())
+
+
+@given(grids, origins)
+def test_boxes_and_clearance_agree_on_where_walls_are(walls, origin):
+    world = World.from_grid(walls, 0.25, origin)
+    centres = world.to_grid(world.centres(np.arange(walls.size)))
+    gaps = np.abs(centres[:, None] - world.boxes[:, :2]) - world.boxes[:, 2:]
+    nearest = np.linalg.norm(np.maximum(gaps, 0), axis=2).min(axis=1)
+    assert nearest == pytest.approx(world.clearance.ravel(), abs=1e-9)
+
+
+@given(grids, origins, st.booleans())
+def test_packing_loses_nothing(walls, origin, seen):
+    world = World.from_grid(walls, 0.5, origin, floors=~walls, floor_names=["wet"])
+    world = replace(world, view=np.arange(5, dtype=np.float32) if seen else None)
+    assert unpack_world(SimpleNamespace(**pack_world(world))).id == world.id
+
+
+def test_walls_that_touch_at_a_corner_leave_no_gap():
+    world = World.from_grid(np.eye(2)[::-1], cell=4.0)
+    routes = Routes.search(world, np.where(world.walls, IMPASSABLE, 1.0), (6, 6))
+    assert routes.cost_to_go[world.cells((2, 2))] > IMPASSABLE / 100
+    with pytest.raises(InputError, match="unreachable"):
+        Task.between(world, (2, 2, 0), (6, 6))
+
+
+def test_routes_on_open_floor_are_nearly_straight():
+    world = World.from_grid(np.zeros((40, 40)), 0.25)
+    routes = Routes.search(world, np.ones((40, 40)), (0.125, 0.125))
+    straight = np.hypot(*(world.centres(np.arange(1, 1600)) - 0.125).T)
+    ratio = routes.cost_to_go[1:] / straight
+    assert ratio.min() > 0.999
+    assert ratio.max() < 1.03
+    which, _, metres = routes.visits(np.arange(1, 1600))
+    assert np.bincount(which, metres) == pytest.approx(routes.cost_to_go[1:])
+
+
+@pytest.mark.parametrize(
+    "arguments", [([1, 0],), ([[np.nan]],), ([[0]], 0), ([[0]], 1, (np.inf, 0))]
+)
+def test_a_bad_grid_is_refused(arguments):
+    with pytest.raises(InputError):
+        World.from_grid(*arguments)
