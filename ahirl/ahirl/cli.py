@@ -16,7 +16,7 @@ COMMANDS = {
     "bag": "describe, replay or learn from a bag",
     "study": "compare methods with scripted operators, and write a report",
     "bench": "time a part of AHIRL beside its best peer",
-    "train": "train a controller",
+    "train": "train a controller or an autoencoder",
 }
 EXIT_INTERRUPTED = 130
 

@@ -10,6 +10,7 @@ from ahirl.commands import add_json, add_options, at_least
 from ahirl.evaluation import Exam
 from ahirl.options import Drive
 from ahirl_high_level.run import Run
+from ahirl_high_level.vision.eye import Eye
 from ahirl_low_level.controller import Controller
 
 
@@ -32,6 +33,7 @@ def evaluate(episodes: int, picture: Path | None, as_json: bool, **given: Any) -
             run.settings.worlds(**named),
             run.settings.seed,
             controller=Controller.load(options.controller),
+            eye=Eye.of(run.settings),
             episodes=episodes,
             seed=named.get("seed", run.settings.seed),
             progress=True,

@@ -3,12 +3,13 @@
 import json
 import time
 from argparse import ArgumentParser
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from pathlib import Path
 
 from tqdm import tqdm
 
 from ahirl.commands import add_json, at_least
+from ahirl_high_level.vision import training as vision
 from ahirl_low_level.training import Training, TrainingSettings, reach_rate
 from ahirl_sim.errors import InputError
 
@@ -16,20 +17,24 @@ from ahirl_sim.errors import InputError
 def define(parser: ArgumentParser) -> None:
     """Add the arguments."""
     models = parser.add_subparsers(required=True, metavar="MODEL")
-    controller = models.add_parser("controller", help="the DDPG controller that walks to subgoals")
-    out, steps = Path("controller.safetensors"), TrainingSettings.steps
-    controller.add_argument("--out", type=Path, default=out, help=f"(default {out})")
+    controller = _add_model(models.add_parser("controller", help="the DDPG controller"))
+    steps = TrainingSettings.steps
     controller.add_argument("--steps", type=at_least(1), default=steps, help=f"(default {steps})")
-    controller.add_argument("--seed", type=at_least(0), default=0, help="(default 0)")
-    add_json(controller)
     controller.set_defaults(run_command=train_controller)
+
+    autoencoder = _add_model(models.add_parser("autoencoder", help="an autoencoder of pictures"))
+    autoencoder.add_argument("--kind", choices=vision.SCHEDULES, default="spatial")
+    for name in ("pictures", "epochs"):
+        usual = ", ".join(
+            f"{kind} {getattr(each, name)}" for kind, each in vision.SCHEDULES.items()
+        )
+        autoencoder.add_argument(f"--{name}", type=at_least(1), help=f"(default: {usual})")
+    autoencoder.set_defaults(run_command=train_autoencoder)
 
 
 def train_controller(out: Path, steps: int, seed: int, as_json: bool) -> None:
     """Train, save, and print how many subgoals the result reaches."""
-    if out.is_dir():
-        raise InputError(f"{out} is a folder; name a file, such as controller.safetensors")
-    out.parent.mkdir(parents=True, exist_ok=True)
+    _prepare(out)
     settings, began = TrainingSettings(seed=seed, steps=steps), time.perf_counter()
     training = Training(settings)
     for _ in tqdm(training.steps(), "training", steps, unit="step"):
@@ -37,7 +42,35 @@ def train_controller(out: Path, steps: int, seed: int, as_json: bool) -> None:
     seconds, controller = time.perf_counter() - began, training.controller()
     controller.save(out, json.dumps(asdict(settings)))
     reached = reach_rate(controller.act)
-    text = f"trained in {seconds:.1f} s; reaches {reached:.1%} of subgoals 1-4 m away; saved {out}"
-    print(
-        json.dumps({"success": reached, "seconds": seconds, "out": str(out)}) if as_json else text
-    )
+    _tell(out, seconds, f"reaches {reached:.1%} of subgoals 1-4 m away", as_json, success=reached)
+
+
+def train_autoencoder(out: Path, kind: str, as_json: bool, **given: int | None) -> None:
+    """Train, save, and print the error on unseen mazes."""
+    _prepare(out)
+    named = {name: value for name, value in given.items() if value is not None}
+    schedule, began = replace(vision.SCHEDULES[kind], **named), time.perf_counter()
+    model = vision.train(kind, schedule)
+    seconds = time.perf_counter() - began
+    model.save(out, json.dumps(asdict(schedule)))
+    error = vision.reconstruction_error(model.load(out), vision.take_pictures(300, 0, "test"))
+    _tell(out, seconds, f"mean squared error {error:.2g} on unseen mazes", as_json, error=error)
+
+
+def _add_model(parser: ArgumentParser) -> ArgumentParser:
+    out = Path(f"{parser.prog.split()[-1]}.safetensors")
+    parser.add_argument("--out", type=Path, default=out, help=f"(default {out})")
+    parser.add_argument("--seed", type=at_least(0), default=0, help="(default 0)")
+    add_json(parser)
+    return parser
+
+
+def _prepare(out: Path) -> None:
+    if out.is_dir():
+        raise InputError(f"{out} is a folder; name a file, such as weights.safetensors")
+    out.parent.mkdir(parents=True, exist_ok=True)
+
+
+def _tell(out: Path, seconds: float, quality: str, as_json: bool, **figures: float) -> None:
+    text = f"trained in {seconds:.1f} s; {quality}; saved {out}"
+    print(json.dumps({**figures, "seconds": seconds, "out": str(out)}) if as_json else text)

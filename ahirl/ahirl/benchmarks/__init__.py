@@ -1,0 +1,1 @@
+"""One module a benchmark. Its `measure()` returns plain values."""

@@ -1,0 +1,144 @@
+"""Time to train a controller to 90%, beside Stable-Baselines3 on the same task."""
+
+import statistics
+import time
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any
+
+import numpy as np
+import torch
+from gymnasium.spaces import Box
+from stable_baselines3 import DDPG, SAC, TD3
+from stable_baselines3.common.noise import NormalActionNoise
+from stable_baselines3.common.vec_env import VecEnv
+from tqdm import tqdm
+
+from ahirl_low_level.observation import SIZE, observe
+from ahirl_low_level.practice import Practice, progress_reward
+from ahirl_low_level.training import Training, TrainingSettings, reach_rate
+from ahirl_sim import ant
+from ahirl_sim.arrays import Floats
+from ahirl_sim.seeds import stream
+
+TARGET = 0.9
+TRIALS = 200
+OUR_SEEDS = 3
+PEER_LIMIT = 300.0  # s of training for each algorithm
+PEER_ANTS = 16
+PEERS = {"SAC": SAC, "TD3": TD3, "DDPG": DDPG}
+
+Actor = Callable[[Floats], Floats]
+
+
+class PracticeEnv(VecEnv):
+    """Our practice task, with its batched physics, observations and reward."""
+
+    render_mode = None
+
+    def __init__(self, count: int, seed: int) -> None:
+        self._practice = Practice(count, stream(seed, "practice"), shove=TrainingSettings.shove)
+        super().__init__(count, Box(-np.inf, np.inf, (SIZE,)), Box(-1.0, 1.0, (ant.NU,)))
+
+    def reset(self) -> Floats:
+        """Return what the ants see. Each restarts by itself."""
+        now = self._practice.now
+        return observe(now.body, now.offset(self._practice.subgoal))
+
+    def step_async(self, actions: Floats) -> None:
+        """Take the torques."""
+        self._torques = actions
+
+    def step_wait(self) -> Any:
+        """Take the step."""
+        before, subgoal = self._practice.now, self._practice.subgoal.copy()
+        after, posture, fell, ended = self._practice.step(self._torques)
+        reward = progress_reward(before.offset(subgoal), after.offset(subgoal)) + posture
+        # A renewed subgoal cuts the episode short, so that no value is taken across the change.
+        done = ended | (subgoal != self._practice.subgoal)
+        last = observe(after.body, after.offset(subgoal))
+        infos = [
+            {"terminal_observation": seen, "TimeLimit.truncated": not down} if over else {}
+            for seen, over, down in zip(last, done, fell, strict=True)
+        ]
+        return self.reset(), reward, done, infos
+
+    def get_attr(self, attr_name: str, indices: Any = None) -> list[Any]:
+        """Return an attribute, which all ants share."""
+        return [getattr(self, attr_name)] * self.num_envs
+
+    def _unused(self, *_: Any, **__: Any) -> Any:
+        """VecEnv asks for these, and training needs none."""
+
+    close = set_attr = env_method = env_is_wrapped = _unused
+
+
+def measure() -> dict[str, Any]:
+    """Return seconds of training. A peer stops once it can no longer be the fastest."""
+    ours = [
+        _seconds_to_target(_ours(seed), PEER_LIMIT, f"ours {seed}") for seed in range(OUR_SEEDS)
+    ]
+    peers: dict[str, float | None] = {}
+    for name in PEERS:
+        limit = min([PEER_LIMIT, *filter(None, peers.values())])
+        peers[name] = _seconds_to_target(_peer(name), limit, name)
+    median = statistics.median(seconds or PEER_LIMIT for seconds in ours)
+    fastest = min([PEER_LIMIT, *filter(None, peers.values())])
+    return {
+        "ours": median,
+        "peer": fastest,
+        "ratio": fastest / median,
+        "unit": "s to 90%",
+        "peer_reached_target": any(peers.values()),
+        "ours_by_seed": ours,
+        "peers": peers,
+    }
+
+
+def _seconds_to_target(training: Iterator[Actor], limit: float, title: str) -> float | None:
+    """Count training only. The actor is tested each time that the count has grown by a tenth."""
+    seconds, tested_at = 0.0, 0.5
+    next(training)  # builds the networks, which imports much of torch
+    with tqdm(desc=title, unit="test", leave=False) as progress:
+        while seconds < limit:
+            began = time.perf_counter()
+            actor = next(training)
+            seconds += time.perf_counter() - began
+            if seconds >= 1.1 * tested_at:
+                tested_at, reached = seconds, reach_rate(actor, TRIALS)
+                progress.update()
+                progress.set_postfix_str(f"{reached:.0%} at {seconds:.1f} s")
+                if reached >= TARGET:
+                    return seconds
+    return None
+
+
+def _ours(seed: int) -> Iterator[Actor]:
+    while True:
+        training = Training(TrainingSettings(seed=seed))
+        for _ in training.steps():
+            yield lambda observations: training.controller().act(observations)  # noqa: B023
+
+
+def _peer(name: str, seed: int = 0, hidden: Sequence[int] = (128, 128)) -> Iterator[Actor]:
+    """Our network size, batch and discount, which suit the task far better than the defaults."""
+    torch.set_num_threads(1)  # faster than 2 on networks this small; physics has both cores
+    ours = TrainingSettings()
+    noise = NormalActionNoise(np.zeros(ant.NU), np.full(ant.NU, ours.noise))
+    model = PEERS[name](
+        "MlpPolicy",
+        PracticeEnv(PEER_ANTS, seed),
+        learning_rate=1e-3,
+        learning_starts=ours.random_steps * ours.ants,
+        batch_size=ours.batch,
+        gamma=ours.discount,
+        tau=0.02,
+        gradient_steps=2,
+        action_noise=None if name == "SAC" else noise,
+        policy_kwargs={"net_arch": list(hidden)},
+        seed=seed,
+        device="cpu",
+        **({"ent_coef": "auto_0.1"} if name == "SAC" else {}),
+    )
+    while True:
+        model.learn(20 * PEER_ANTS, reset_num_timesteps=False, log_interval=None)
+        yield lambda observations: model.predict(observations, deterministic=True)[0]

@@ -1,0 +1,50 @@
+"""`ahirl export`."""
+
+from argparse import ArgumentParser
+from pathlib import Path
+from typing import Any
+
+from ahirl.commands import add_options
+from ahirl.exporting import graded_mask, source_of
+from ahirl.options import Drive
+from ahirl_high_level.planner.policy import Planner
+from ahirl_high_level.run import Run
+from ahirl_sim.errors import InputError
+from ahirl_sim.map_server import files_of, is_yaml
+
+
+def define(parser: ArgumentParser) -> None:
+    """Add the arguments."""
+    add_options(parser, Drive, ["run", "world", "scale", "floor"])
+    parser.epilog = "The world is the run's own unless one is named."
+    about = "The YAML file to write; its image goes beside it"
+    parser.add_argument("--out", type=Path, required=True, metavar="FILE.yaml", help=about)
+    about = "Include the distance that the ant keeps from walls"
+    parser.add_argument("--clearance", action="store_true", help=about)
+    parser.set_defaults(run_command=export)
+
+
+def export(out: Path, clearance: bool, **given: Any) -> None:
+    """Write the mask, and print what each floor type costs."""
+    options = Drive.of(**given)
+    if not is_yaml(out):
+        raise InputError(f"{out}: name a .yaml file")
+    with Run.read(options.run) as run:
+        settings, policy = run.settings.changed(**options.settings()), run.policy()
+    if not isinstance(policy, Planner):
+        raise InputError(f"the {settings.policy} policy learns no cost; the planner policy does")
+    world = settings.worlds().setting(settings.seed, 0, "test").world
+    named = [Path(settings.world)] * (not world.generated) + [*map(Path, settings.floor.values())]
+    inputs = {file.resolve() for path in named for file in files_of(path)}
+    for file in (out, out.with_suffix(".pgm")):
+        if file.resolve() in inputs:
+            raise InputError(f"{file} is part of the map itself; name another --out")
+
+    cost = policy.cost(world, walls=clearance)
+    mask = graded_mask(cost, world, source_of(world, settings.world), settings.scale)
+    mask.write(out)
+    learned = policy.floor_costs()
+    for name in dict.fromkeys([*learned, *world.floor_names]):
+        text = "{:.2g} times plain floor (90% interval {:.2g} to {:.2g})"
+        print(f"floor {name}: {text.format(*learned[name]) if name in learned else 'never taught'}")
+    print(f"wrote {out}: {(mask.values > 0).mean():.1%} of the map has a cost above 0")

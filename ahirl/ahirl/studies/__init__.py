@@ -1,0 +1,1 @@
+"""Studies: methods compared over seeds, with scripted operators."""

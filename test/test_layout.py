@@ -1,0 +1,44 @@
+"""Imports point one way, algorithms import no ROS, and package.xml tells the truth."""
+
+import ast
+import xml.etree.ElementTree as ET
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).parents[1]
+ORDER = ["ahirl_msgs", "ahirl_sim", "ahirl_low_level", "ahirl_high_level", "ahirl_active"]
+ORDER += ["ahirl_operator", "ahirl", "ahirl_launch"]
+
+
+def is_ros(module):
+    top = module.split(".")[0]
+    return top.endswith(("_msgs", "_srvs", "_interfaces")) or top in (
+        "rclpy",
+        "launch",
+        "launch_ros",
+    )
+
+
+def imports(package):
+    folder = ROOT / package.replace("ahirl_launch", "launch")
+    for file in folder.glob("*/**/*.py"):
+        for node in ast.walk(ast.parse(file.read_text())):
+            if isinstance(node, ast.Import | ast.ImportFrom):
+                prefix = f"{node.module}." if isinstance(node, ast.ImportFrom) else ""
+                yield from ((file.relative_to(folder), prefix + each.name) for each in node.names)
+
+
+@pytest.mark.parametrize("package", ORDER[1:])
+def test_imports_point_up_the_list_and_are_declared(package):
+    used = {module.split(".")[0] for _, module in imports(package)} - {package}
+    assert used & set(ORDER) <= set(ORDER[: ORDER.index(package)])
+    manifest = ET.parse(ROOT / package.replace("ahirl_launch", "launch") / "package.xml")
+    declared = {each.text for each in manifest.findall("exec_depend")}
+    assert {name for name in used if is_ros(name) or name in ORDER} <= declared
+
+
+@pytest.mark.parametrize("package", ORDER[1:-2])
+def test_algorithms_import_no_ros(package):
+    for file, module in imports(package):
+        assert "ros" in file.parts or not (is_ros(module) or ".ros." in module), (file, module)
