@@ -1,4 +1,4 @@
-"""Heat maps of a plan, with 0 to 98 for each cell."""
+"""Heat maps of a plan, with 1 to 98 for each cell of the floor."""
 
 import math
 
@@ -12,7 +12,7 @@ from ahirl_sim.world import World
 COST_SPAN = 30.0  # times the cheapest floor's cost, at which the heat is full
 DOUBT_SPAN = 2.0
 DOUBT_SAMPLES = 1200
-HOTTEST = 98  # RViz gives 99 and 100 colours of their own, for obstacles
+COLDEST, HOTTEST = 1, 98  # RViz gives 0, 99 and 100 colours outside its scale
 
 
 def cost_heat(plan: Plan, world: World) -> Ints:
@@ -35,4 +35,5 @@ def doubt_heat(plan: Plan, world: World) -> Ints:
 
 
 def _heat(shares: np.ndarray, world: World) -> Ints:
-    return np.where(world.walls, 0, np.round(np.clip(100 * shares, 0, HOTTEST))).astype(np.int8)
+    heat = np.round(np.clip(100 * shares, COLDEST, HOTTEST))
+    return np.where(world.walls, 0, heat).astype(np.int8)

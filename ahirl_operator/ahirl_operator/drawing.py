@@ -9,8 +9,10 @@ from functools import lru_cache
 
 import numpy as np
 from numpy.typing import ArrayLike
+from scipy.spatial.transform import Rotation
 
 from ahirl_operator.scene import Choice, Scene
+from ahirl_sim import skeleton
 from ahirl_sim.arrays import Floats, Point
 from ahirl_sim.tasks import SUCCESS_RADIUS
 from ahirl_sim.world import World
@@ -72,7 +74,7 @@ def shapes(scene: Scene) -> dict[str, Shape]:
     if task.goal != task.start[:2]:  # else the ant is driven, and has no goal
         drawn["goal"] = discs([task.goal], [SUCCESS_RADIUS], GOAL, 0.02)
     if episode.qpos is not None:
-        drawn["trail"] = line([*episode.trail, episode.qpos[:2]], TRAIL)
+        drawn["trail"] = line(np.vstack([episode.trail, episode.qpos[:2]]), TRAIL)
     if episode.subgoal and scene.progress.turn in ("operator", "policy"):
         colour = OPERATOR if episode.by_operator else POLICY
         drawn["subgoal"] = discs([episode.subgoal], [0.22], colour, 0.03)
@@ -111,6 +113,23 @@ def discs(centres: ArrayLike, radii: ArrayLike, colour: Colour, z: float) -> Sha
 def walls(world: World) -> Shape:
     """Return the walls and the map's border."""
     return Shape(_boxes(world, world.boxes, WALL_TOP, _TOP + _SIDES), WALL)
+
+
+def proposal_height(world: World, proposal: Point) -> float:
+    """Return where the middle of its handle is. An untaught policy proposes points in walls."""
+    return 0.1 + WALL_TOP * (world.clearance_at(proposal) < PROPOSAL_RADIUS)
+
+
+def legs(qpos: Floats) -> Floats:
+    """Return both ends of each leg segment, in the map frame."""
+    turns = [qpos[3:7], *(link.turn(qpos) for link in skeleton.LINKS)]
+    body, *joints = Rotation.from_quat(turns, scalar_first=True).as_matrix()
+    frames, segments = {skeleton.BASE: (qpos[:3], body)}, []
+    for link, joint in zip(skeleton.LINKS, joints, strict=True):
+        place, turn = frames[link.parent]
+        place, turn = frames[link.name] = place + turn @ link.origin, turn @ joint
+        segments.append((place, place + turn @ link.tip))
+    return np.array(segments)
 
 
 def bounds(world: World) -> tuple[Floats, Floats]:

@@ -80,7 +80,7 @@ class Gestures:
         if (press := self._presses.pop(hand, None)) is None:
             return self._ignore("that click only closed a menu, or began elsewhere")
         if point is None or (press.point and math.dist(press.point, point) > SAME_SPOT):
-            return self._ignore("a drag is no click; press M to move the camera, and I to go on")
+            return self._ignore("a drag is no click; Move Camera (M) and Interact (I) switch tools")
         if not self._counts(press, point):
             return False
         if verb or not self._scene.progress.teaching:

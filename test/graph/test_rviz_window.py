@@ -24,6 +24,7 @@ if absent := [tool for tool in ("rviz2", "Xvfb", "xdotool") if not shutil.which(
     pytest.skip(f"{absent[0]} is not on PATH", allow_module_level=True)
 
 BACKGROUND = (32, 36, 44)
+TOOLBAR = {"Move Camera": 160, "2D Goal Pose": 275, "2D Pose Estimate": 405, "Publish Point": 535}
 
 
 @pytest.fixture
@@ -53,6 +54,9 @@ class Window:
         subprocess.run(["xdotool", *map(str, words)], check=True)
         self._probe.linger(0.3)
 
+    def take(self, tool):
+        self.do("mousemove", TOOLBAR[tool], 42, "click", 1)
+
     def move(self, point):
         offset = np.subtract(point, self._places.centre) * (1, -1) * self._scale
         x, y = (self._middle + offset).astype(int)
@@ -69,10 +73,10 @@ class Window:
         self.move(end)
         self.do("mouseup", 1)
 
-    def choose(self, point, place):
+    def choose_first(self, point):
         self.move(point)
         self.do("click", 3)
-        self.do("mousemove_relative", 30, 12 + 23 * place)
+        self.do("mousemove_relative", 30, 12)
         self.do("click", 1)
 
 
@@ -107,14 +111,17 @@ def test_an_episode_is_taught_with_the_mouse(display, processes, probe, tmp_path
     window.drag(run.spot(request.position, avoid=[request.proposal], distance=2), (8.5, 0.5))
     assert not run.labels
 
-    window.drag(request.proposal, spot := run.spot(request.position, avoid=[request.proposal]))
-    assert run.label(1).point == pytest.approx(spot, abs=0.1)
+    window.click(request.position)  # on the ant
+    assert run.label(1).point == pytest.approx(request.position, abs=0.1)
     request = next_request()
-    window.click(spot := run.spot(request.position, avoid=[request.proposal]), "--repeat", 2)
+    window.drag(request.proposal, spot := run.spot(request.position, avoid=[request.proposal]))
     assert run.label(2).point == pytest.approx(spot, abs=0.1)
     request = next_request()
-    window.choose((8.5, 0.5), place=0)
-    assert (run.label(3).kind, *run.label(3).point) == ("accepted", *request.proposal)
+    window.click(spot := run.spot(request.position, avoid=[request.proposal]), "--repeat", 2)
+    assert run.label(3).point == pytest.approx(spot, abs=0.1)
+    request = next_request()
+    window.choose_first((0.5, 12))
+    assert (run.label(4).kind, *run.label(4).point) == ("accepted", *request.proposal)
 
     while convert.tick_of(request := next_request())[1] == 0:
         count = len(run.labels)
@@ -122,8 +129,19 @@ def test_an_episode_is_taught_with_the_mouse(display, processes, probe, tmp_path
         assert run.label(count + 1).tick == request.tick
     assert run.statuses[-1].recent_successes == 1
 
+    window.take("2D Goal Pose")
+    window.click(goal := run.spot(request.position, distance=2))
+    probe.wait(lambda: np.allclose(run.episodes[-1].goal, goal, atol=0.1), "the goal")
+    window.take("2D Pose Estimate")
+    window.click(start := run.spot(goal, distance=2))
+    probe.wait(lambda: np.allclose(run.episodes[-1].start[:2], start, atol=0.1), "the start")
+    count, request = len(run.labels), next_request()
+    window.take("Publish Point")
+    window.click(spot := run.spot(request.position))
+    assert run.label(count + 1).point == pytest.approx(spot, abs=0.1)
+
     count, walls = len(run.labels), window.pixels(drawing.WALL).mean(axis=0)
-    window.do("key", "m")
+    window.take("Move Camera")
     window.drag((5, 5), (9, 3))
     probe.wait(lambda: np.abs(window.pixels(drawing.WALL).mean(axis=0) - walls).max() > 5, "a move")
     (pid,) = rviz_processes(stack)

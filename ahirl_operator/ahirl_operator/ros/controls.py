@@ -1,22 +1,25 @@
-"""The two interactive markers: the floor to click, and the proposal to drag."""
+"""The interactive markers: the floor to click, the proposal to drag, and a cover for the ant."""
 
 import math
 from functools import lru_cache
 
+import numpy as np
 from std_msgs.msg import Header
 from visualization_msgs.msg import InteractiveMarker, InteractiveMarkerControl, Marker, MenuEntry
 
 from ahirl_operator import drawing
 from ahirl_operator.captions import SPEEDS
 from ahirl_operator.ros.scenery import to_colour, to_marker
+from ahirl_sim import ant
 from ahirl_sim.arrays import Point
 from ahirl_sim.ros import convert
 from ahirl_sim.world import World
 
-FLOOR, SUBGOAL = "floor", "subgoal"
+FLOOR, SUBGOAL, COVER = "floor", "subgoal", "ant"
 MARGIN = 1.0  # m beyond the map in which a click is still heard, and refused
 # An entry's id is its place here, from 1.
 MENU = ("Accept", "Undo", "Skip episode", "Pause", "Speed", "Finish", *SPEEDS)
+_SKIN = 0.04  # m
 _TEACHING_ONLY = ("Accept", "Undo")
 
 
@@ -38,12 +41,12 @@ def floor(world: World, teaching: bool, paused: bool) -> InteractiveMarker:
 
 
 @lru_cache(maxsize=1)
-def subgoal(proposal: Point, paused: bool) -> InteractiveMarker:
+def subgoal(world: World, proposal: Point, paused: bool) -> InteractiveMarker:
     """Return the proposal's handle."""
     size = 2 * drawing.PROPOSAL_RADIUS
     handle = Marker(
         type=Marker.CYLINDER,
-        pose=convert.to_pose(0, 0, z=0.1),
+        pose=convert.to_pose(0, 0, z=drawing.proposal_height(world, proposal)),
         scale=convert.to_vector(size, size, 0.1),
         color=to_colour(drawing.PROPOSAL),
     )
@@ -53,6 +56,26 @@ def subgoal(proposal: Point, paused: bool) -> InteractiveMarker:
         markers=[handle],
     )
     return _marker(SUBGOAL, proposal, control, True, paused)
+
+
+@lru_cache(maxsize=1)
+def cover(qpos: tuple[float, ...], teaching: bool, paused: bool) -> InteractiveMarker:
+    """Return an unseen skin over the standing ant, whose model would swallow clicks."""
+    torso, limb = 2 * ant.TORSO_RADIUS + _SKIN, 2 * ant.LEG_RADIUS + _SKIN
+    pose, scale = convert.to_pose(*qpos[:2], 0, qpos[2]), convert.to_vector(torso, torso, torso)
+    shapes = [Marker(type=Marker.SPHERE, pose=pose, scale=scale)]
+    for start, end in drawing.legs(np.array(qpos)):
+        length = math.dist(start, end)
+        x, y, z = (end - start) / math.copysign(length, end[2] - start[2])
+        turn = np.array([1 + z, -y, x, 0])  # from the z axis to the segment
+        shape = Marker(type=Marker.CYLINDER, scale=convert.to_vector(limb, limb, length + limb))
+        shape.pose.position = convert.to_point(*(start + end) / 2)
+        shape.pose.orientation = convert.to_quaternion(*turn / np.linalg.norm(turn))
+        shapes.append(shape)
+    control = InteractiveMarkerControl(
+        interaction_mode=InteractiveMarkerControl.BUTTON, markers=shapes
+    )
+    return _marker(COVER, (0.0, 0.0), control, teaching, paused)
 
 
 def _marker(

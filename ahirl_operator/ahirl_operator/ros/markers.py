@@ -71,12 +71,17 @@ class MarkersNode(Viewer):
         scene, episode = self.scene, self.scene.episode
         if episode.task is None:
             return []
+        world = episode.task.world
         if episode.request:
-            self._proposal = controls.subgoal(episode.request.proposal, scene.paused)
+            self._proposal = controls.subgoal(world, episode.request.proposal, scene.paused)
         elif not self.gestures.dragging:  # erased in mid-drag, it would never be let go
             self._proposal = None
-        floor = controls.floor(episode.task.world, scene.progress.teaching, scene.paused)
-        return [floor, self._proposal] if self._proposal else [floor]
+        modes = scene.progress.teaching, scene.paused
+        markers = [controls.floor(world, *modes), self._proposal]
+        still = episode.request or scene.paused or scene.progress.turn == "idle"
+        if still and episode.qpos is not None:
+            markers.append(controls.cover(tuple(episode.qpos.tolist()), *modes))
+        return [marker for marker in markers if marker]
 
     def _on_point(self, message: PointStamped) -> None:
         self.changed()
@@ -87,7 +92,7 @@ class MarkersNode(Viewer):
         if event in (Feedback.KEEP_ALIVE, Feedback.POSE_UPDATE):
             return
         self.changed()
-        if name not in (controls.FLOOR, controls.SUBGOAL):
+        if name not in (controls.FLOOR, controls.SUBGOAL, controls.COVER):
             raise InputError(f"there is no marker {name!r:.40}")
         hand = feedback.client_id, name
         if event == Feedback.MENU_SELECT:
@@ -97,7 +102,7 @@ class MarkersNode(Viewer):
             on_proposal, cursor = name == controls.SUBGOAL, self._cursor(feedback)
             if cursor or on_proposal:
                 self.gestures.press(hand, cursor, on_proposal=on_proposal)
-        elif event == Feedback.BUTTON_CLICK and name == controls.FLOOR:
+        elif event == Feedback.BUTTON_CLICK and name != controls.SUBGOAL:
             self.gestures.release(hand, self._cursor(feedback))
         elif event == Feedback.MOUSE_UP and name == controls.SUBGOAL and self.gestures.holds(hand):
             self.gestures.drop(hand, self._spot(feedback.header, feedback.pose.position))

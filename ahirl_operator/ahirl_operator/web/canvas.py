@@ -7,7 +7,6 @@ from typing import Any
 
 import numpy as np
 import viser
-from scipy.spatial.transform import Rotation
 
 from ahirl_operator import drawing
 from ahirl_operator.drawing import Colour, Shape
@@ -18,7 +17,6 @@ from ahirl_sim.world import World
 
 FIELD_OF_VIEW = math.radians(25)
 TILT = 0.15  # radians from straight down, at which the camera would not know which way is up
-HANDLE_HEIGHT = 0.1
 _ANT: Any = tuple(round(255 * part) for part in skeleton.COLOUR)
 _FLAT: Any = {"cast_shadow": False, "receive_shadow": False}
 
@@ -37,7 +35,7 @@ class Canvas:
     def __init__(self, server: viser.ViserServer, on_drag: Callable[..., Any]) -> None:
         self._server, self._api = server, server.scene
         self.centre = np.zeros(3)  # of the picture, in the map frame
-        self._size = np.ones(2)
+        self._size: Floats = np.ones(2)
         self._distances: dict[int, float] = {}  # at which each browser's camera was put
         self._world: World | None = None
         self._heat: Heat | None = None
@@ -79,9 +77,10 @@ class Canvas:
                 qpos[:3] - self.centre,
                 True,
             )
-            self._segments("legs", _legs(qpos) - self.centre, _ANT, 2 * ant.LEG_RADIUS)
+            self._segments("legs", drawing.legs(qpos) - self.centre, _ANT, 2 * ant.LEG_RADIUS)
         if proposal:
-            self._proposal.position = np.array([*proposal, HANDLE_HEIGHT]) - self.centre
+            height = drawing.proposal_height(task.world, proposal)
+            self._proposal.position = np.array([*proposal, height]) - self.centre
         self._proposal.visible = proposal is not None
 
     def _aim(self) -> None:
@@ -143,15 +142,3 @@ def distance_to_fit(size: Floats, aspect: float) -> float:
     """Return how far off the camera takes in a map and its border."""
     width, height = (size + 2.5).tolist()
     return max(height, width / max(aspect, 0.1)) / 2 / math.tan(FIELD_OF_VIEW / 2)
-
-
-def _legs(qpos: Floats) -> Floats:
-    """Return both ends of each leg segment, in the map frame."""
-    turns = [qpos[3:7], *(link.turn(qpos) for link in skeleton.LINKS)]
-    body, *joints = Rotation.from_quat(turns, scalar_first=True).as_matrix()
-    frames, segments = {skeleton.BASE: (qpos[:3], body)}, []
-    for link, joint in zip(skeleton.LINKS, joints, strict=True):
-        place, turn = frames[link.parent]
-        place, turn = frames[link.name] = place + turn @ link.origin, turn @ joint
-        segments.append((place, place + turn @ link.tip))
-    return np.array(segments)

@@ -51,8 +51,8 @@ class Panel:
             self._buttons[name].on_click(on(name))
             if hotkey := _HOTKEYS.get(name):
                 gui.add_command(title, hotkey=hotkey).on_trigger(on(name))
-        self.tool = gui.add_dropdown("Next click", tuple(TOOLS))
-        self._speed = gui.add_dropdown("Speed", tuple(SPEEDS), initial_value="1x")
+        self.tool: Any = gui.add_dropdown("Next click", tuple(TOOLS))
+        self._speed: Any = gui.add_dropdown("Speed", tuple(SPEEDS), initial_value="1x")
         self._speed.on_update(on("speed"))
         self.layer = gui.add_dropdown("Heat map", LAYERS)
         self.layer.on_update(on("layer"))
