@@ -55,10 +55,11 @@ def domain(monkeypatch):
 
 
 @pytest.fixture
-def processes(domain, tmp_path):
+def processes(domain, tmp_path, request):
     started = Processes(tmp_path)
     yield started
     started.close()
+    request.node.add_report_section("teardown", "processes", started.logs())  # shown on failure
 
 
 @pytest.fixture

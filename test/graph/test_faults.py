@@ -15,7 +15,7 @@ from support.processes import is_alive, wait_until
 from ahirl import graph
 from ahirl.bags import story
 from ahirl.bags.reading import Bag
-from ahirl.options import Teach
+from ahirl.options import Drive, Teach
 from ahirl_sim.ros import topics
 
 KILLS = int(os.environ.get("AHIRL_KILLS", 0))
@@ -208,3 +208,17 @@ def test_a_full_disk_ends_teaching_with_the_reason_and_the_run_resumes(flags, pr
     assert acknowledged <= set(ids) and len(ids) == total
     for bag in bags_of(tmp_path / "run"):
         assert {label.id for label, _ in story.Taught(Bag(bag)).history()} <= set(ids)
+
+
+def test_a_restarted_driver_takes_over_the_running_simulator(processes, probe, taught):
+    declared = graph.driving(Drive.of(run=str(taught), viewer="none"))
+    declared.claim.close()
+    states, runs = probe.watch(topics.STATE), probe.watch(topics.RUN)
+    for member in declared.members[1:]:
+        processes.member(member)
+    for count in (1, 2):
+        driver = processes.member(declared.members[0])
+        probe.wait(
+            lambda n=count: len(runs) == n and states and states[-1].tick.run == runs[-1].run
+        )
+        driver.kill()

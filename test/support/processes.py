@@ -108,4 +108,6 @@ class Processes:
                 process.wait(5)
             process.kill_group()
             process.wait()
-            print(process.args, process.output[-4000:], sep="\n")  # shown when the test fails
+
+    def logs(self):
+        return "\n".join(f"{each.args}\n{each.output[-4000:]}" for each in self._started)

@@ -78,11 +78,13 @@ class Player(GraphNode):
 
     def _publish(self, topic: Topic, entry: Entry) -> None:
         try:
-            catalog.decode(topic, entry.content)
+            message = catalog.decode(topic, entry.content)
         except InputError as error:
             self.get_logger().error(f"left out: {error}", throttle_duration_sec=1.0)
-        else:
-            self._outlets[topic.name].publish(entry.content)
+            return
+        if topic is topics.PACE:  # viewers show it
+            message.speed *= self._rate
+        self._outlets[topic.name].publish(message)
 
     def _end(self, why: str) -> None:
         if not self._turns.is_canceled():
