@@ -43,6 +43,10 @@ def test_each_gesture_makes_one_label(processes, probe, tmp_path):
     probe.wait(lambda: drawn <= {name for name, _ in rviz.scenery})
     assert any(name.startswith("floor type") for name, _ in rviz.scenery)
 
+    for grids in (probe.watch(topics.COST), probe.watch(topics.UNCERTAINTY)):
+        heat = np.array(probe.wait(grids.copy, "a heat map")[-1].data)
+        assert np.array_equal(heat == 0, run.world.walls.ravel())
+
     rviz.click((0.5, 0.5))
     rviz.reads("is in a wall")
     rviz.click((-0.7, 5.0))

@@ -79,21 +79,20 @@ def _time_clicks(world: str, run: Path, clicks: int) -> dict[str, float]:
         raise InputError(f"teaching stopped after {len(rows)} of {clicks} clicks: {last}")
     subgoal, policy, display = 1000 * np.transpose(rows)
     figures = {
-        "clicks": len(rows),
         "subgoal_median_ms": np.median(subgoal),
         "subgoal_p95_ms": np.percentile(subgoal, 95),
         "policy_median_ms": np.median(policy),
         "policy_longest_ms": policy.max(),
         "display_longest_gap_ms": display.max(),
     }
-    return {name: round(float(value), 1) for name, value in figures.items()}
+    return {"clicks": clicks} | {name: round(float(value), 1) for name, value in figures.items()}
 
 
 class _Clicker(GraphNode):
     """Adds a row of seconds for each click.
 
     They are the time to its subgoal, the time to the heat map of the refitted policy, and the
-    longest that the scene stood still in between.
+    longest that the scene stood still in between while the ant walked.
     """
 
     def __init__(
@@ -105,7 +104,7 @@ class _Clicker(GraphNode):
         self._episode: msg.Episode | None = None
         self._request: msg.Request | None = None
         self._asked_at = self._clicked_at = time.monotonic()
-        self._subgoal = math.nan
+        self._subgoal, self._stepped_at = math.nan, 0.0
         self._frames: list[float] = []  # since the click, while its fit is awaited
         self._feedback, self._commands = self.advertise(FEEDBACK), self.advertise(topics.COMMAND)
         self.listen(topics.EPISODE, lambda episode: setattr(self, "_episode", episode))
@@ -145,6 +144,7 @@ class _Clicker(GraphNode):
         self._feedback.publish(feedback)
 
     def _on_subgoal(self, subgoal: msg.Subgoal) -> None:
+        self._stepped_at = time.monotonic()
         if self._frames and math.isnan(self._subgoal):
             self._subgoal = time.monotonic() - self._clicked_at
         elif not (self._frames or subgoal.by_operator):  # no need to watch the ant walk alone
@@ -158,6 +158,6 @@ class _Clicker(GraphNode):
     def _on_cost(self, _: object) -> None:
         if self._frames and not math.isnan(self._subgoal):
             now = time.monotonic()
-            gap = np.diff([*self._frames, now]).max()
+            gap = np.diff(np.minimum([*self._frames, now], self._stepped_at)).max()
             self._rows.append([self._subgoal, now - self._clicked_at, gap])
             self._frames, self.finished = [], len(self._rows) >= self._clicks

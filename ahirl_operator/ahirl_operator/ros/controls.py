@@ -62,7 +62,10 @@ def subgoal(world: World, proposal: Point, paused: bool) -> InteractiveMarker:
 def cover(qpos: tuple[float, ...], teaching: bool, paused: bool) -> InteractiveMarker:
     """Return an unseen skin over the standing ant, whose model would swallow clicks."""
     torso, limb = 2 * ant.TORSO_RADIUS + _SKIN, 2 * ant.LEG_RADIUS + _SKIN
-    pose, scale = convert.to_pose(*qpos[:2], 0, qpos[2]), convert.to_vector(torso, torso, torso)
+    pose, scale = (
+        convert.to_pose(qpos[0], qpos[1], z=qpos[2]),
+        convert.to_vector(torso, torso, torso),
+    )
     shapes = [Marker(type=Marker.SPHERE, pose=pose, scale=scale)]
     for start, end in drawing.legs(np.array(qpos)):
         length = math.dist(start, end)

@@ -72,12 +72,9 @@ class Canvas:
                 self._show(name, shape)
         self._shapes = shapes
         if (qpos := scene.episode.qpos) is not None and qpos is not self._qpos:
-            self._qpos, self._torso.position, self._torso.visible = (
-                qpos,
-                qpos[:3] - self.centre,
-                True,
-            )
-            self._segments("legs", drawing.legs(qpos) - self.centre, _ANT, 2 * ant.LEG_RADIUS)
+            self._qpos, self._torso.visible = qpos, True
+            self._torso.position = qpos[:3] - self.centre
+            self._segments("torso/legs", drawing.legs(qpos) - qpos[:3], _ANT, 2 * ant.LEG_RADIUS)
         if proposal:
             height = drawing.proposal_height(task.world, proposal)
             self._proposal.position = np.array([*proposal, height]) - self.centre
@@ -107,7 +104,8 @@ class Canvas:
     def _paint(self, world: World, heat: Heat | None) -> None:
         self._heat, image = heat, np.full((*world.walls.shape, 3), 250.0)
         if heat and heat.values.shape == world.walls.shape:
-            image += (heat.colour - image) * np.clip(heat.values, 0, 100)[..., None] / 160
+            image += (heat.colour - image) * np.clip(heat.values, 0, 100)[..., None] / 220
+        image[world.walls] = drawing.WALL
         height, width = np.multiply(world.walls.shape, world.cell)
         half_turn = world.origin[2] / 2
         self._api.add_image(
