@@ -13,6 +13,8 @@ from support.probe import Probe
 from support.processes import Processes
 
 from ahirl_low_level.controller import Controller
+from ahirl_sim import camera
+from ahirl_sim.errors import InputError
 from ahirl_sim.ros import discovery
 
 discovery.confine()
@@ -26,6 +28,14 @@ def data():
     if not (folder := os.environ.get("AHIRL_TEST_DATA")):
         pytest.skip("AHIRL_TEST_DATA is not set")
     return Path(folder)
+
+
+@pytest.fixture(scope="session")
+def opengl():
+    try:
+        camera.check_available()
+    except InputError as error:
+        pytest.skip(str(error))
 
 
 @pytest.fixture(scope="session")

@@ -12,10 +12,15 @@ from ahirl.bags import catalog
 from ahirl.member import Member
 from ahirl.options import Drive, Options, Replay, Teach, Viewer
 from ahirl_active.selector import Selector
+from ahirl_high_level.policies import POLICIES
 from ahirl_high_level.run import BAGS, Run
+from ahirl_high_level.settings import Settings
+from ahirl_high_level.vision.eye import Eye
 from ahirl_low_level.controller import Controller
 from ahirl_operator.scripted import CLICKS, ScriptedOperator
+from ahirl_sim import camera
 from ahirl_sim.errors import InputError
+from ahirl_sim.worlds import Worlds
 
 SCRIPTED_LABELS = 60  # where a scripted operator stops when given no limit
 
@@ -35,7 +40,7 @@ def teaching(options: Teach) -> Graph:
     """Return the graph that teaches, after checking all that could keep it from starting."""
     given, scripted = options.settings(), options.operator in CLICKS
     settings = Run.check_writable(Path(options.run), **given)
-    settings.worlds()
+    eyes = _eyes(settings, settings.worlds())
     Selector(settings)
     limits = options.model_dump(include={"labels", "episodes"}, exclude_none=True)
     if scripted and not limits:
@@ -45,6 +50,7 @@ def teaching(options: Teach) -> Graph:
         Member("ahirl_high_level.ros.policy:PolicyNode", parameters),
         *_body(options, speed=0.0 if scripted else 1.0),
         Member("ahirl_active.ros.selector:SelectorNode"),
+        *eyes,
     ]
     if scripted:
         ScriptedOperator.of(options.operator, settings, options.avoid)
@@ -62,9 +68,9 @@ def teaching(options: Teach) -> Graph:
 def driving(options: Drive) -> Graph:
     """Return the graph in which a taught policy takes goals."""
     with Run.read(options.run) as run:
-        run.settings.worlds(**options.settings())
+        eyes = _eyes(run.settings, run.settings.worlds(**options.settings()))
     driver = Member("ahirl_high_level.ros.driver:DriverNode", _run_parameters(options))
-    return assemble([driver, *_body(options, speed=1.0)], options, options.viewer or "web")
+    return assemble([driver, *_body(options, speed=1.0), *eyes], options, options.viewer or "web")
 
 
 def replaying(options: Replay) -> Graph:
@@ -102,6 +108,19 @@ def _body(options: Drive, speed: float) -> list[Member]:
         Member("ahirl_sim.ros.simulator:Simulator", {"speed": speed}),
         Member("ahirl_low_level.ros.controller:ControllerNode", {"controller": options.controller}),
     ]
+
+
+def _eyes(settings: Settings, worlds: Worlds) -> list[Member]:
+    """Return the autoencoder's node if the policy sees, after checking that it can."""
+    if not (sees := POLICIES[settings.policy].sees):
+        if settings.autoencoder:
+            raise InputError(f"the {settings.policy} policy uses no autoencoder")
+        return []
+    camera.pixels(worlds.setting(0, 0, "teach").world)
+    camera.check_available()
+    Eye.of(settings)
+    parameters = {"sees": sees, "autoencoder": settings.autoencoder}
+    return [Member("ahirl_high_level.ros.autoencoder:AutoencoderNode", parameters)]
 
 
 def _recorder(options: Teach, viewer: Viewer) -> Member:

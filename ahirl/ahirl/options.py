@@ -55,7 +55,15 @@ class Options(Checked):
 class Drive(Options, Settings):
     """The options of `ahirl drive`."""
 
-    hidden: ClassVar[tuple[str, ...]] = ("policy", "start", "ask", "pool", "warmup", "participant")
+    hidden: ClassVar[tuple[str, ...]] = (
+        "policy",
+        "autoencoder",
+        "start",
+        "ask",
+        "pool",
+        "warmup",
+        "participant",
+    )
 
     run: str = Field("runs/ant", min_length=1, description="The run folder")
     speed: FiniteFloat | None = Field(
@@ -68,6 +76,8 @@ class Drive(Options, Settings):
         named = self.model_dump(include=self.model_fields_set & Settings.model_fields.keys())
         if "world" in named and self.world not in GENERATORS and Path(self.world).is_file():
             named["world"] = str(Path(self.world).absolute())
+        if named.get("autoencoder"):
+            named["autoencoder"] = str(Path(self.autoencoder).absolute())
         if "floor" in named:
             named["floor"] = {name: str(Path(file).absolute()) for name, file in self.floor.items()}
         return named

@@ -2,7 +2,7 @@
 
 from itertools import count
 
-from ahirl_high_level.actions import Action, Finish, Idle, Wait
+from ahirl_high_level.actions import Action, Finish, Idle, Look, Wait
 from ahirl_high_level.director import Director
 from ahirl_high_level.learner import Learner
 from ahirl_sim.arrays import Point, Pose
@@ -21,15 +21,30 @@ class Driving(Director):
 
     def skip(self) -> None:
         """Go on to another unseen maze, or to another place on a map."""
-        task = next(self._tasks)
-        self._set_up(Task.between(task.world, task.start, task.start[:2]))
+        self._abandon()
+        self._upcoming: Task | None = next(self._tasks)
+        self._action = None
 
     def _decide(self) -> Action:
         if self._finishing:
             return Finish()
+        if self._upcoming:
+            return self._enter(self._upcoming)
         if not self.running or self.plan is None:
             return Idle()
         return self._steer_alone(self.plan.result()) if self.plan.done() else Wait(self.plan)
+
+    def _enter(self, task: Task) -> Action:
+        if not self.learner.policy.done():
+            return Wait(self.learner.policy)
+        if (world := self._as_seen(task.world, self.learner.policy.result())) is None:
+            return Look(task.world)
+        self._set_up(Task.between(world, task.start, task.start[:2]))
+        return self.next()
+
+    def _set_up(self, task: Task) -> None:
+        self._upcoming = None
+        super()._set_up(task)
 
     def _goal_after_move(self, task: Task, pose: Pose) -> Point:
         return pose[:2]

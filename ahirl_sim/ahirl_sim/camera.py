@@ -45,9 +45,14 @@ def pixels(world: World) -> tuple[int, int]:
     return width, height
 
 
-def altitude(world: World) -> float:
-    """Return the camera's height over the middle of the map."""
-    return float(ALTITUDE * world.extent.max())
+def position(world: World) -> Floats:
+    """Return where the camera is, over the middle of the map."""
+    return np.array([*world.to_map(world.extent / 2), ALTITUDE * world.extent.max()])
+
+
+def field_of_view(world: World) -> float:
+    """Return the angle from the picture's top to its bottom."""
+    return 2 * math.atan(world.extent[1] / 2 / position(world)[2])
 
 
 def check_available() -> None:
@@ -117,10 +122,10 @@ class Camera:
             mujoco.mjr_setBuffer(mujoco.mjtFramebuffer.mjFB_OFFSCREEN, self._context)
 
     def _aim(self, world: World, lighting: Lighting) -> None:
-        model, height, half_yaw = self._model, altitude(world), world.origin[2] / 2
-        model.cam_pos[0] = (*world.to_map(world.extent / 2), height)
+        model, height, half_yaw = self._model, position(world)[2], world.origin[2] / 2
+        model.cam_pos[0] = position(world)
         model.cam_quat[0] = (math.cos(half_yaw), 0, 0, math.sin(half_yaw))
-        model.cam_fovy[0] = math.degrees(2 * math.atan(world.extent[1] / 2 / height))
+        model.cam_fovy[0] = math.degrees(field_of_view(world))
         model.vis.map.znear, model.vis.map.zfar = height - 2 * WALL_HEIGHT, height + WALL_HEIGHT
         model.light_ambient[0], model.light_diffuse[0] = lighting.ambient, lighting.lamp
         kinds = mujoco.mjtLightType

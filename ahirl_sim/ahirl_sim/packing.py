@@ -9,6 +9,7 @@ from ahirl_sim.errors import InputError
 from ahirl_sim.world import MAX_CELLS, World
 
 _WALL = 128
+_VIEW = b"view"
 _MOST_BYTES = 5 * MAX_CELLS
 
 
@@ -16,7 +17,7 @@ def pack_world(world: World) -> dict[str, Any]:
     """Return the fields of `ahirl_msgs/World`."""
     rows, cols = world.walls.shape
     cells = (world.floors + _WALL * world.walls).astype(np.uint8)
-    view = b"" if world.view is None else world.view.astype("<f4").tobytes()
+    view = b"" if world.view is None else _VIEW + world.view.astype("<f4").tobytes()
     return {
         "rows": rows,
         "cols": cols,
@@ -37,7 +38,9 @@ def unpack_world(fields: Any) -> World:
             raise ValueError("they are cut off, or too many")
         count = int(fields.rows) * int(fields.cols)
         cells = np.frombuffer(raw[:count], np.uint8).reshape(fields.rows, fields.cols)
-        view = np.frombuffer(raw[count:], "<f4") if raw[count:] else None
+        if (rest := raw[count:]) and not rest.startswith(_VIEW):
+            raise ValueError(f"there are more than {fields.rows} x {fields.cols}")
+        view = np.frombuffer(rest.removeprefix(_VIEW), "<f4") if rest else None
         x, y, yaw = map(float, fields.origin)
     except (zlib.error, ValueError) as error:
         raise InputError(f"the world's cells are damaged: {error}") from None

@@ -72,7 +72,7 @@ def test_only_disagreement_that_costs_something_is_doubt():
         assert np.ptp(plan.votes(*at)[..., 0]) > 2
         return plan.doubts(*at)[0]
 
-    assert doubt(1.05) < 0.2
+    assert doubt(1.05) < 0.3
     assert doubt(5) > 0.7
 
 

@@ -54,3 +54,12 @@ def test_the_ros2_command_watches_and_steers_a_launched_stack(processes, probe):
     assert "success=True" in paused
     assert "paused: true\nspeed: 5.0" in ros2("topic", "echo", *direct, "--once", "/pace")
     stack.interrupt()
+
+
+def test_the_papers_system_runs_with_its_autoencoder(processes, opengl, tmp_path):
+    arguments = "operator:=scripted", "labels:=4"
+    stack = processes.start("ros2", "launch", "ahirl_launch", "paper.launch.py", *arguments)
+    stack.finish()
+    assert "[autoencoder-" in stack.output
+    with Run.read(tmp_path / "runs/paper") as run:
+        assert [label.world.view.shape for label in run.store.labels()] == [(64,)] * 4

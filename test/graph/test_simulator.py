@@ -75,6 +75,9 @@ def test_standard_topics_follow_rep_105(stack, probe):
 
     robot = ET.fromstring(descriptions[-1].data)
     children = {each.child_frame_id for each in (*frames[-1].transforms, *static[-1].transforms)}
-    assert {link.get("name") for link in robot.findall("link")} == children - {"odom"}
+    assert {link.get("name") for link in robot.findall("link")} == children - {
+        "odom",
+        "camera_optical",
+    }
     assert set(joints[-1].name) <= {joint.get("name") for joint in robot.findall("joint")}
     assert len(maps[-1].data) == maps[-1].info.width * maps[-1].info.height == 68 * 68

@@ -50,7 +50,7 @@ def wrong_messages(last, old):
     for topic in (topics.TORQUES, topics.STATE, topics.SUBGOAL, topics.START):
         yield topic, old[topic.name], f"on {topic.name}: it is for episode 0"
     yield topics.EPISODE, old["episode"], "episode 0 of run"
-    yield topics.EPISODE, changed(episode, world__rows=999), "cells are damaged"
+    yield topics.EPISODE, changed(episode, world__rows=5), "cells are damaged"
     yield topics.EPISODE, changed(episode, world__cell=NAN), "cell size must be finite"
     yield topics.EPISODE, changed(episode, state__tick__run="other"), "is not this run's"
     yield topics.STATE, changed(state, tick__step=state.tick.step + 9), "is next"

@@ -18,11 +18,12 @@ from ahirl_sim.ros.topics import Topic
 INPUTS = (topics.CLICK, topics.COMMAND, topics.CLICKED_POINT, topics.GOAL_POSE, topics.INITIAL_POSE)
 # The policy node makes these only while someone listens, at some cost.
 OVERLAYS = (topics.ROUTE, topics.COST, topics.UNCERTAINTY)
-# A snapshot is large, and follows from the labels.
+# These are large, and follow from the rest.
+_DERIVED = (topics.SNAPSHOT, topics.LOOK, topics.PICTURE, topics.IMAGE, topics.CAMERA_INFO)
 RECORDED = {
     topic.name: topic
     for topic in vars(topics).values()
-    if isinstance(topic, Topic) and topic is not topics.SNAPSHOT
+    if isinstance(topic, Topic) and topic not in _DERIVED
 }
 
 

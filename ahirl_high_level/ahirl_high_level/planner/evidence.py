@@ -15,7 +15,6 @@ from ahirl_sim.routes import Routes, grid_length, line_cells
 
 CHOICES = 32
 AIM_TOLERANCE = 0.65  # m
-DETOUR = 0.12  # loss, as a share of the cost of the way to the click
 RADIUS_RANGE = (0.5, 3.0)  # m: of a click farther off, only the direction counts
 
 
@@ -83,13 +82,11 @@ class Evidence:
         paid = (self.metres.reshape(-1, kinds) @ costs[:kinds]).reshape(-1, CHOICES, costs.shape[1])
         return paid[0], paid[0] + paid[1:].min(axis=0)
 
-    def detour(self, rows: Floats) -> float:
-        """Return the chance that the click is a detour which few of the hypotheses explain."""
+    def loss(self, rows: Floats) -> float:
+        """Return what the click loses under most hypotheses, as a share of the way to it."""
         line, via = self.paid(hypotheses.costs(rows).T)
-        loss = (via[self.near].min(axis=0) - via.min(axis=0)) / (
-            line[self.near].min(axis=0) + 1e-12
-        )
-        return float(1 - np.exp(-((np.quantile(loss, 0.2) / DETOUR) ** 2)))
+        lost = via[self.near].min(axis=0) - via.min(axis=0)
+        return float(np.quantile(lost / (line[self.near].min(axis=0) + 1e-12), 0.2))
 
 
 def log_likelihood(evidence: Sequence[Evidence], rows: Floats) -> Floats:

@@ -9,6 +9,7 @@ from functools import cached_property, lru_cache, partial
 from typing import Self
 
 import numpy as np
+from scipy.ndimage import uniform_filter
 
 from ahirl_high_level.labels import Label
 from ahirl_high_level.planner import hypotheses, places, spots
@@ -70,14 +71,13 @@ class Planner(Policy):
 
     def cost(self, world: World, *, walls: bool = True) -> Floats:
         """Return each cell's cost per metre. Without `walls`, all floor counts as far from them."""
-        kinds = places.kinds(world, self.floor_names)
-        cost = hypotheses.costs(self.belief.estimate())[kinds if walls else places.opened(kinds)]
-        known = self.spot_maps.get(world.layout_id)
-        return cost if known is None else cost * spots.multiplier(known[1])
+        nearness, preference = self._estimate(world)
+        return nearness * preference if walls else preference
 
     def plan(self, world: World, goal: Point) -> RoutePlan:
         """Search the estimated cost."""
-        return RoutePlan(world, goal, self.cost(world), partial(self._ensemble, world))
+        cost = _as_walked(*self._estimate(world))
+        return RoutePlan(world, goal, cost, partial(self._ensemble, world))
 
     def learn(self, labels: Sequence[Label]) -> Self:
         """Weigh the hypotheses by the new click, and renew them when few are left."""
@@ -111,13 +111,31 @@ class Planner(Policy):
             maps[key] = np.array([prior, _map_spots(world, prior, clicks, belief, rng)], np.float32)
         return type(self)(self.seed, _pack(belief, names, probes, probed_at, maps))
 
+    def _estimate(self, world: World) -> tuple[Floats, Floats]:
+        nearness, floors = _factors(self.belief.estimate(), world, self.floor_names)
+        known = self.spot_maps.get(world.layout_id)
+        return nearness, floors if known is None else floors * spots.multiplier(known[1])
+
     def _ensemble(self, world: World) -> Floats:
         rng = stream(self.seed, "ensemble", self.clicks)
         names = tuple(dict.fromkeys(self.floor_names + world.floor_names))
         belief = self.belief.widened(rng, len(names) - len(self.floor_names))
-        costs = hypotheses.costs(belief.draw(rng, MEMBERS))[:, places.kinds(world, names)]
-        known = self.spot_maps.get(world.layout_id)
-        return costs if known is None else costs * spots.draw(world, known[1], rng, MEMBERS)
+        nearness, floors = _factors(belief.draw(rng, MEMBERS), world, names)
+        if (known := self.spot_maps.get(world.layout_id)) is not None:
+            floors = floors * spots.draw(world, known[1], rng, MEMBERS)
+        return _as_walked(nearness, floors)
+
+
+def _factors(rows: Floats, world: World, names: Sequence[str]) -> tuple[Floats, Floats]:
+    """Split each cell's cost into what is due to walls, and what to its floor type."""
+    costs, kinds = hypotheses.costs(rows), places.kinds(world, names)
+    floors = costs[..., places.opened(kinds)]
+    return costs[..., kinds] / floors, floors
+
+
+def _as_walked(nearness: Floats, preference: Floats) -> Floats:
+    """The ant sways by about a cell, so a route along the edge of a floor pays for both sides."""
+    return np.asarray(nearness * uniform_filter(preference, 3, axes=(-2, -1)).clip(min=1e-9))
 
 
 @dataclass(frozen=True, eq=False)
@@ -146,12 +164,13 @@ def _map_spots(
 ) -> Floats:
     """Put down to spots the detours on this map that walls and floor types don't explain."""
     rows = belief.draw(rng, 32)
+    careful, rough, _ = hypotheses.aim_shares(rows).mean(axis=0)
     sightings = [
-        (click.sighting, belief.trust * click.evidence.detour(rows))
+        (click.sighting, click.evidence.loss(rows))
         for click in clicks
         if click.sighting and click.layout == world.layout_id
     ]
-    return spots.infer(world, prior, sightings)
+    return spots.infer(world, prior, sightings, belief.trust * careful / (careful + rough))
 
 
 def _pack(

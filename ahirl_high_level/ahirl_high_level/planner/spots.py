@@ -20,12 +20,14 @@ from ahirl_sim.routes import Routes, line_cells
 from ahirl_sim.world import World
 
 PRIOR = 0.04  # chance that a place is avoided
-BELIEVED = (0.15, 0.5)  # chances between which a place's cost rises to the full
+BELIEVED = (0.12, 0.45)  # chances between which a place's cost rises to the full
 COST = 15.0  # times that of the floor under it
 SLICE = 2.0  # m: about the least depth of a spot
 SIGHT = 5.0  # m over which a spot farther on shows ever less in a click
 BLUR = 0.5  # m
-STRAY = 0.1  # chance that a detour means nothing
+CARE = (0.15, 0.45)  # shares of careful clicks, between which these two slide:
+DETOUR = (0.3, 0.1)  # the loss that makes a click a detour
+STRAY = (0.4, 0.08)  # the chance that a detour means nothing
 CLEARING = 3.0  # log odds that each point of a clear way takes off its surroundings
 EXPLAIN = 0.5  # neighbouring slices are far from independent, so each counts by half
 SWEEPS = 4
@@ -59,25 +61,29 @@ class Sighting:
         return cls(line, world.cells(path[1:]), weights, cheaper, (away / SLICE).astype(np.intp))
 
 
-def infer(world: World, prior: Floats, sightings: Sequence[tuple[Sighting, float]]) -> Floats:
+def infer(
+    world: World, prior: Floats, sightings: Sequence[tuple[Sighting, float]], care: float
+) -> Floats:
     """Return each cell's log odds of being avoided.
 
-    Each sighting comes with the chance that its click was a detour. A detour needs only one of
-    its slices blocked, so the blame is shared by belief propagation.
+    Each sighting comes with its click's loss, and `care` is the share of clicks that are well
+    aimed. A detour needs only one of its slices blocked, so belief propagation shares the blame.
     """
+    telling, stray = np.interp(care, CARE, DETOUR), np.interp(care, CARE, STRAY)
+    detours = [(each, 1 - np.exp(-((loss / telling) ** 2))) for each, loss in sightings]
     clear = np.zeros(world.walls.size)
-    for each, detour in sightings:
+    for each, detour in detours:
         np.add.at(clear, each.line, 1.0)
         np.add.at(clear, each.onward, (1 - detour) * each.onward_weights)
     log_odds = prior.ravel() - CLEARING * _blurred(world, clear).ravel()
 
-    blamed = [(each, detour) for each, detour in sightings if detour > 0.05]
+    blamed = [(each, detour) for each, detour in detours if detour > 0.05]
     messages: list[Floats | float] = [0.0] * len(blamed)
     for _ in range(SWEEPS):
         for number, (each, detour) in enumerate(blamed):
             others = log_odds[each.cheaper] - messages[number]
             open_ = 1 - _blocked(each.slices, expit(others))
-            explained_elsewhere = 1 - (1 - STRAY) * (open_.prod() / open_) ** EXPLAIN
+            explained_elsewhere = 1 - (1 - stray) * (open_.prod() / open_) ** EXPLAIN
             messages[number] = -detour * np.log(explained_elsewhere)[each.slices]
             log_odds[each.cheaper] = others + messages[number]
     return prior + _blurred(world, log_odds - prior.ravel())

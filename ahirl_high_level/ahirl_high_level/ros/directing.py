@@ -2,20 +2,23 @@
 
 from collections import OrderedDict
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Any, Generic, TypeVar
 
+import numpy as np
 from builtin_interfaces.msg import Time
 from geometry_msgs.msg import PoseStamped, PoseWithCovarianceStamped
 
-from ahirl_high_level.actions import Action, Finish, Idle, Reset, Steer, Steering, Wait
+from ahirl_high_level.actions import Action, Finish, Idle, Look, Reset, Steer, Steering, Wait
 from ahirl_high_level.director import Director
+from ahirl_high_level.policies import POLICIES
 from ahirl_high_level.ros.insight import Insight
 from ahirl_high_level.run import Run
 from ahirl_high_level.settings import Settings
 from ahirl_msgs import msg
 from ahirl_sim import ant
 from ahirl_sim.errors import InputError, StorageError
-from ahirl_sim.ros import convert, topics
+from ahirl_sim.ros import convert, health, topics
 from ahirl_sim.ros.node import GraphNode
 
 ANSWERS_KEPT = 1000
@@ -50,9 +53,12 @@ class Directing(GraphNode, Generic[D]):
         self._notices, self._statuses = self.advertise(topics.NOTICE), self.advertise(topics.STATUS)
         info = msg.RunInfo(run=run_id, settings=run.settings.model_dump_json())
         self.advertise(topics.RUN).publish(info)
+        self._looks = self.advertise(topics.LOOK)
+        self.helpers = [health.AUTOENCODER] if POLICIES[run.settings.policy].sees else []
         self._insight = Insight(self, director)
         self.listen(topics.PACE, self._on_pace)
         self.listen(topics.STATE, self._on_state)
+        self.listen(topics.EMBEDDING, self._on_embedding)
         self.listen(topics.COMMAND, lambda command: self.answer(command, self.obey))
         self.listen(topics.GOAL_POSE, self._on_goal_pose)
         self.listen(topics.INITIAL_POSE, self._on_initial_pose)
@@ -79,7 +85,9 @@ class Directing(GraphNode, Generic[D]):
 
     def repeat(self, action: Action) -> None:
         """Publish again what has had no answer, in case that it was lost or displaced."""
-        if isinstance(action, Reset | Steer) and not self._paused:
+        if isinstance(action, Look):
+            self.perform(action)
+        elif isinstance(action, Reset | Steer) and not self._paused:
             self._publish_episode()
             if isinstance(action, Steer):
                 self.perform(action)
@@ -95,6 +103,8 @@ class Directing(GraphNode, Generic[D]):
             case Wait(future):
                 future.add_done_callback(lambda _: self.soon(self.advance))
                 return msg.Status.POLICY if self.director.running else msg.Status.STARTING
+            case Look(world):
+                self._looks.publish(convert.to_world(world))
             case Reset():
                 self._publish_episode()
             case Idle():
@@ -207,6 +217,11 @@ class Directing(GraphNode, Generic[D]):
             self._stamp = state.stamp
             if not director.running:
                 self.episode_ended()
+            self.advance()
+
+    def _on_embedding(self, embedding: msg.Embedding) -> None:
+        if isinstance(action := self.director.next(), Look) and embedding.world == action.world.id:
+            self.director.see(replace(action.world, view=np.array(embedding.view, np.float32)))
             self.advance()
 
     def _on_goal_pose(self, message: PoseStamped) -> None:

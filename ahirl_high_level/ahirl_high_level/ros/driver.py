@@ -30,7 +30,7 @@ class DriverNode(Directing[Driving]):
         learner = Learner(opened.store, opened.checkpoints())
         self.direct(opened, uuid.uuid4().hex, Driving(learner, worlds, seed))
         self.listen(topics.CLICK, lambda click: self.answer(click, _refuse))
-        health.report(self, health.DRIVING)
+        health.report(self, [*health.DRIVING, *self.helpers])
         self.advance()
 
     def episode_ended(self) -> None:

@@ -5,7 +5,7 @@ from typing import Any
 
 from rclpy.duration import Duration
 
-from ahirl_high_level.actions import Action, Ask, ChooseStart, Finish
+from ahirl_high_level.actions import Action, Ask, ChooseStart, Finish, Look
 from ahirl_high_level.dagger import Dagger
 from ahirl_high_level.labels import Label
 from ahirl_high_level.learner import Learner
@@ -47,12 +47,12 @@ class PolicyNode(Directing[Dagger]):
             self._publish_label(label, undone=undone)
         self.listen(topics.START, self._on_start)
         self.listen(topics.CLICK, lambda click: self.answer(click, self._take_click))
-        health.report(self, [*health.TEACHING, *self._recorder])
+        health.report(self, [*health.TEACHING, *self.helpers, *self._recorder])
         self.advance()
 
     def may(self, action: Action) -> bool:
         """Wait for the recorder between episodes, and at the end until the labels have arrived."""
-        if isinstance(action, ChooseStart):
+        if isinstance(action, Look | ChooseStart):
             return not health.missing(self, self._recorder)
         if not isinstance(action, Finish):
             return True

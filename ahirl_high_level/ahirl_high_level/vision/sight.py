@@ -14,7 +14,9 @@ from ahirl_high_level.vision.autoencoders import (
 )
 from ahirl_high_level.vision.views import material_grid
 from ahirl_sim.arrays import Array, Floats
+from ahirl_sim.errors import InputError
 
+VIEWS = ("latent", "materials", "picture")
 SURE = 0.2  # distance from a colour of the palette, past which a pixel is a mixture
 
 
@@ -22,6 +24,7 @@ class Seen(NamedTuple):
     """What came of one picture."""
 
     latent: Floats
+    original: Array  # the picture at the size at which it was encoded
     reconstruction: Array
     view: Floats
 
@@ -30,6 +33,8 @@ class Sight:
     """`sees` is the paper's `latent`, the spatial one's `materials`, or the `picture` itself."""
 
     def __init__(self, sees: str, weights: str = "") -> None:
+        if sees not in VIEWS:
+            raise InputError(f"unknown view {sees!r}; choose from {', '.join(VIEWS)}")
         torch.set_num_threads(1)
         self._sees = sees
         self._model = (PaperAutoencoder if sees == "latent" else SpatialAutoencoder).load(weights)
@@ -37,7 +42,8 @@ class Sight:
     def look(self, picture: Array) -> Seen:
         """Encode a picture."""
         model, size = self._model, (picture.shape[1], picture.shape[0])
-        latent = view = model.encoder(shrink(picture, model.size_for(*size))[None])
+        small = shrink(picture, model.size_for(*size))
+        latent = view = model.encoder(small[None])
         reconstruction = model.decoder(latent)
         if self._sees == "picture":
             view = shrink(picture)
@@ -45,7 +51,8 @@ class Sight:
             view = _materials(
                 interpolate(reconstruction, material_grid(*size), mode="bilinear"), model.palette
             )
-        return Seen(latent.numpy().ravel(), as_bytes(reconstruction[0]), view.numpy().ravel())
+        shown = as_bytes(small), as_bytes(reconstruction[0])
+        return Seen(latent.numpy().ravel(), *shown, view.numpy().ravel())
 
 
 def _materials(decoded: Tensor, palette: Tensor) -> Tensor:

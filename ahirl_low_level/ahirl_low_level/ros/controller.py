@@ -6,7 +6,6 @@ from typing import Any
 from ahirl_low_level.controller import Controller
 from ahirl_msgs import msg
 from ahirl_sim import ant
-from ahirl_sim.arrays import Point
 from ahirl_sim.packing import unpack_world
 from ahirl_sim.ros import convert, topics
 from ahirl_sim.ros.node import GraphNode, run
@@ -24,7 +23,7 @@ class ControllerNode(GraphNode):
         self._controller = Controller.load(weights)
         self._worlds: OrderedDict[tuple[str, int], World] = OrderedDict()
         self._states: OrderedDict[convert.Tick, msg.State] = OrderedDict()
-        self._subgoals: OrderedDict[convert.Tick, Point] = OrderedDict()
+        self._subgoals: OrderedDict[convert.Tick, msg.Subgoal] = OrderedDict()
         self._now: convert.Tick = ("", -1, 0)  # the last that was answered
         self._torques = self.advertise(topics.TORQUES)
         self.listen(topics.EPISODE, self._on_episode)
@@ -42,8 +41,8 @@ class ControllerNode(GraphNode):
         self._answer(tick)
 
     def _on_subgoal(self, subgoal: msg.Subgoal) -> None:
-        point = convert.finite(subgoal.point, "the subgoal")
-        _keep(self._subgoals, tick := convert.tick_of(subgoal), point)
+        convert.finite(subgoal.point, "the subgoal")
+        _keep(self._subgoals, tick := convert.tick_of(subgoal), subgoal)
         if tick[:2] not in self._worlds or tick[1] < self._now[1]:
             self.note_stale(topics.SUBGOAL, tick, self._now)
         self._answer(tick)
@@ -53,7 +52,11 @@ class ControllerNode(GraphNode):
         if world and state and (subgoal := self._subgoals.get(tick)):
             self._now = tick
             values = self._controller.torques(
-                [world], state.qpos[None], state.qvel[None], [subgoal]
+                [world],
+                state.qpos[None],
+                state.qvel[None],
+                [subgoal.point.tolist()],
+                by_operator=subgoal.by_operator,
             )
             self._torques.publish(msg.Torques(tick=state.tick, values=convert.floats(values[0])))
 

@@ -5,11 +5,13 @@ from typing import Any
 
 import numpy as np
 from nav_msgs.msg import OccupancyGrid, Path
+from sensor_msgs.msg import Image
 
 from ahirl_operator.ros.viewer import Viewer
 from ahirl_operator.web.canvas import Heat
 from ahirl_operator.web.page import Page
 from ahirl_operator.web.panel import LAYERS
+from ahirl_sim.arrays import Array
 from ahirl_sim.errors import InputError
 from ahirl_sim.ros import convert, topics
 from ahirl_sim.ros.node import run
@@ -34,6 +36,7 @@ class PageNode(Viewer):
         self._route = _NO_ROUTE
         self._heat: dict[str, Heat | None] = {}  # by layer, of those that were asked for
         self._world: World | None = None
+        self._pictures: dict[str, Array] = {}
         self._was_watched = False
         self.get_logger().info(f"the page is at {self._page.server.address}")
 
@@ -45,6 +48,8 @@ class PageNode(Viewer):
         if not self._was_watched:
             self._was_watched = True
             self.listen(topics.ROUTE, self._on_route)
+            for topic in (topics.ORIGINAL, topics.RECONSTRUCTION):
+                self.listen(topic, partial(self._on_picture, topic.name))
         if (layer := self._page.panel.layer.value) in _LAYERS and layer not in self._heat:
             self._heat[layer] = None
             self.listen(_LAYERS[layer][0], partial(self._on_heat, layer))
@@ -66,6 +71,10 @@ class PageNode(Viewer):
         self._follow_world()
         self._route = np.reshape([convert.finite(point, "the route") for point in points], (-1, 2))
         self.changed()
+
+    def _on_picture(self, name: str, image: Image) -> None:
+        self._pictures[name] = convert.rgb_of(image.data, image.width, image.height)
+        self._page.panel.show_pictures(dict(sorted(self._pictures.items())))
 
     def _on_heat(self, layer: str, grid: OccupancyGrid) -> None:
         if len(grid.data) != grid.info.height * grid.info.width:

@@ -37,7 +37,7 @@ class Viewer(GraphNode):
         self._pause = self.create_client(SetBool, "simulator/pause")
         self._speed = self.create_client(SetParameters, "simulator/set_parameters")
         self._frame, self._frame_due, self._rested_at = self.every(FRAME, self._on_frame), True, 0.0
-        self._recorder: list[str] = []  # if the run waits for one
+        self._others: set[str] = set()  # nodes that only some runs wait for
         self.listen(topics.DIAGNOSTICS, self._on_diagnostics)
         feed(self, self.scene, self.changed)
         self.every(CHECK, self.check)
@@ -59,7 +59,7 @@ class Viewer(GraphNode):
         scene = self.scene
         self._look_for_stack()
         needed = health.TEACHING if scene.progress.teaching else health.DRIVING
-        scene.missing = health.missing(self, [*needed, *self._recorder]) if scene.live else []
+        scene.missing = health.missing(self, [*needed, *sorted(self._others)]) if scene.live else []
         if self._outbox.give_up(PATIENCE if scene.live else REPLAY_PATIENCE):
             why = "the policy node did not answer" if scene.live else "a replay takes no clicks"
             scene.tell(f"ignored: {why}", refused=True)
@@ -103,8 +103,8 @@ class Viewer(GraphNode):
         self._outbox.send(message)
 
     def _on_diagnostics(self, array: DiagnosticArray) -> None:
-        if any(status.name == f"ahirl: {health.RECORDER}" for status in array.status):
-            self._recorder = [health.RECORDER]
+        reported = {status.name.removeprefix("ahirl: ") for status in array.status}
+        self._others |= reported & {health.RECORDER, health.AUTOENCODER}
 
     def _on_notice(self, notice: msg.Notice, answered: Any) -> None:
         if not notice.text:

@@ -1,13 +1,18 @@
 """The page's side panel."""
 
-from collections.abc import Callable
+import io
+from base64 import b64encode
+from collections.abc import Callable, Mapping
 from html import escape
 from typing import Any
+
+from PIL import Image
 
 from ahirl_operator import drawing
 from ahirl_operator.captions import SPEEDS, captions
 from ahirl_operator.scene import Scene
 from ahirl_operator.web.server import Server
+from ahirl_sim.arrays import Array
 
 TOOLS = {"teaches": "", "sets the goal": "goal", "moves the ant": "start"}
 LAYERS = ("learned cost", "uncertainty", "none")
@@ -56,7 +61,7 @@ class Panel:
         self._speed.on_update(on("speed"))
         self.layer = gui.add_dropdown("Heat map", LAYERS)
         self.layer.on_update(on("layer"))
-        self._legend = gui.add_html("")
+        self._legend, self._pictures = gui.add_html(""), gui.add_html("")
         gui.add_html(f'<style id="ahirl-press">{_PRESS} {{ display: none }}</style>')
         gui.add_button("press").on_click(on("press"))
         server.run_script(_PRESS_SCRIPT)
@@ -66,6 +71,19 @@ class Panel:
     def speed(self) -> float | None:
         """The speed that is chosen, if it is one of those offered."""
         return SPEEDS.get(self._speed.value)
+
+    def show_pictures(self, pictures: Mapping[str, Array]) -> None:
+        """Show RGB pictures side by side, each over its name."""
+        figures = []
+        for name, rgb in pictures.items():
+            Image.fromarray(rgb).save(png := io.BytesIO(), "PNG")
+            source = f"data:image/png;base64,{b64encode(png.getvalue()).decode()}"
+            image = (
+                f'<img alt="{name}" src="{source}" style="width:100%;image-rendering:pixelated">'
+            )
+            figures.append(f'<div style="flex:1">{image}{name}</div>')
+        style = "display:flex;gap:.6em;margin:.6em 1.1em;font-size:.85em"
+        self._pictures.content = f'<div style="{style}">{"".join(figures)}</div>'
 
     def draw(self, scene: Scene) -> None:
         """Bring the text and the controls up to date."""

@@ -15,15 +15,17 @@ from geometry_msgs.msg import Pose as PoseMessage
 from geometry_msgs.msg import Quaternion, Vector3
 from nav_msgs.msg import MapMetaData, OccupancyGrid
 from numpy.typing import ArrayLike
+from sensor_msgs.msg import Image
 from std_msgs.msg import Header
 
 from ahirl_msgs import msg
-from ahirl_sim.arrays import Floats, Ints, Point, Pose
+from ahirl_sim.arrays import Array, Floats, Ints, Point, Pose
 from ahirl_sim.errors import InputError
 from ahirl_sim.packing import pack_world
 from ahirl_sim.world import MAX_COORDINATE, World
 
 MAP_FRAME = "map"
+CAMERA_FRAME = "camera_optical"
 
 Tick = tuple[str, int, int]  # run, episode, step
 
@@ -107,6 +109,22 @@ def pose_of(header: Header, pose: PoseMessage) -> Pose:
     """Return a stamped pose's x, y and yaw."""
     turn = pose.orientation
     return *point_of(header, pose.position), 2 * math.atan2(turn.z, turn.w)
+
+
+def to_image(rgb: Array, header: Header) -> Image:
+    """Make an image of bytes given as [row, col, channel]."""
+    height, width, _ = rgb.shape
+    data = array.array("B", rgb.tobytes())
+    return Image(
+        header=header, height=height, width=width, encoding="rgb8", step=3 * width, data=data
+    )
+
+
+def rgb_of(data: Any, width: int, height: int) -> Array:
+    """Return a picture's bytes as [row, col, channel], or refuse them."""
+    if not 0 < len(data) == 3 * width * height:
+        raise InputError(f"{len(data)} bytes are not an RGB picture of {width} x {height}")
+    return np.frombuffer(data, np.uint8).reshape(height, width, 3)
 
 
 def to_grid(world: World, values: Ints, z: float = 0.0) -> OccupancyGrid:

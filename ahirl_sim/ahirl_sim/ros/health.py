@@ -16,9 +16,11 @@ _PARTS = {
     "policy": topics.STATUS,
     "selector": topics.START,
     "operator": topics.CLICK,
+    "autoencoder": topics.EMBEDDING,
 }
 DRIVING = ("simulator", "controller", "policy")
-TEACHING = tuple(_PARTS)
+TEACHING = (*DRIVING, "selector", "operator")
+AUTOENCODER = "autoencoder"  # needed by policies that see
 RECORDER = "recorder"  # publishes nothing, and is known by how its name begins
 PATIENCE = 5  # s before the log names a missing node
 

@@ -16,8 +16,10 @@ from ahirl_sim.errors import InputError
 from ahirl_sim.packing import unpack_world
 from ahirl_sim.physics import Ants
 from ahirl_sim.ros import convert, health, topics
+from ahirl_sim.ros.imaging import Imaging
 from ahirl_sim.ros.node import GraphNode, run
 from ahirl_sim.ros.telemetry import Telemetry
+from ahirl_sim.world import World
 
 STEP_NANOSECONDS = round(ant.CONTROL_STEP * 1e9)
 LONGEST_WAIT = 1.0  # s
@@ -34,6 +36,8 @@ class Simulator(GraphNode):
         self._tick: convert.Tick = ("", -1, 0)
         self._state = msg.State()
         self._runs: set[str] = set()
+        self._world: World | None = None
+        self._imaging = Imaging(self, lambda: (self._world, self._state) if self._world else None)
         self._torques: msg.Torques | None = None  # for the current state, not yet applied
         self._now, self._stepped_at = 0, 0.0  # simulation and wall time
         self._steps_granted = 0  # while paused
@@ -55,6 +59,10 @@ class Simulator(GraphNode):
         self.create_service(Trigger, "~/step", self._on_step)
         health.report(self, ["policy"])  # which reports on the others
 
+    def close(self) -> None:
+        """Stop the camera."""
+        self._imaging.close()
+
     def _on_episode(self, episode: msg.Episode) -> None:
         state, tick = episode.state, convert.tick_of(episode.state)
         world = unpack_world(episode.world)
@@ -67,7 +75,7 @@ class Simulator(GraphNode):
         if convert.is_superseded(tick, self._tick, self._runs):
             raise InputError(f"episode {tick[1]} of run {tick[0]!r} is over, or is not this run's")
         self._ants.reset(0, world, state.qpos)
-        self._ants.qvel[0] = state.qvel
+        self._ants.qvel[0], self._world = state.qvel, world
         self._episode, self._now = episode, max(self._now, convert.nanoseconds_of(state.stamp))
         self._telemetry.reset(world, self._publish_state(tick))
 

@@ -1,5 +1,6 @@
 """The standard topics: clock, frames, map, odometry, joints and robot description."""
 
+import math
 import time
 
 import numpy as np
@@ -13,7 +14,7 @@ from std_msgs.msg import Header, String
 from tf2_msgs.msg import TFMessage
 
 from ahirl_msgs import msg
-from ahirl_sim import ant, skeleton
+from ahirl_sim import ant, camera, skeleton
 from ahirl_sim.arrays import Floats
 from ahirl_sim.map_server import OCCUPIED
 from ahirl_sim.ros import convert, topics
@@ -48,7 +49,11 @@ class Telemetry:
             self._odom_place[2], self._odom_turn = 0.0, turn * self._odom_turn
         self._map.publish(convert.to_grid(world, OCCUPIED * world.walls))
         self._description.publish(self._urdf)
-        self._static.publish(TFMessage(transforms=_links(state, moving=False)))
+        half_yaw = world.origin[2] / 2
+        downward = np.array([0, math.cos(half_yaw), math.sin(half_yaw), 0])
+        overhead = convert.MAP_FRAME, convert.CAMERA_FRAME, camera.position(world), downward
+        fixed = [*_links(state, moving=False), _frame(state.stamp, *overhead)]
+        self._static.publish(TFMessage(transforms=fixed))
         self._state = state
         self._publish()
 

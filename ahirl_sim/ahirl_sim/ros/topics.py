@@ -7,7 +7,7 @@ from geometry_msgs.msg import PointStamped, PoseStamped, PoseWithCovarianceStamp
 from nav_msgs.msg import OccupancyGrid, Odometry, Path
 from rclpy.qos import DurabilityPolicy, QoSProfile
 from rosgraph_msgs.msg import Clock
-from sensor_msgs.msg import JointState
+from sensor_msgs.msg import CameraInfo, Image, JointState
 from std_msgs.msg import String
 from tf2_msgs.msg import TFMessage
 
@@ -49,7 +49,11 @@ SUBGOAL = Topic("subgoal", msg.Subgoal, _latched())
 TORQUES = Topic("torques", msg.Torques, _latched())
 REQUEST = Topic("request", msg.Request, _latched())
 PACE = Topic("pace", msg.Pace, _latched())
-LOCKSTEP = (RUN, SNAPSHOT, START, EPISODE, STATE, SUBGOAL, TORQUES, REQUEST, PACE)
+LOOK = Topic("look", msg.World, _latched())
+PICTURE = Topic("picture", msg.Picture, _latched())
+EMBEDDING = Topic("embedding", msg.Embedding, _latched())
+SEEING = (LOOK, PICTURE, EMBEDDING)
+LOCKSTEP = (RUN, SNAPSHOT, START, EPISODE, STATE, SUBGOAL, TORQUES, REQUEST, PACE, *SEEING)
 
 # An operator sends a click or a command again until a notice with its id comes.
 CLICK = Topic("click", msg.Click, _EVENTS)
@@ -70,6 +74,10 @@ CLOCK = Topic("clock", Clock, _EVENTS)
 ODOM = Topic("odom", Odometry, _EVENTS)
 JOINT_STATES = Topic("joint_states", JointState, _EVENTS)
 DIAGNOSTICS = Topic("diagnostics", DiagnosticArray, _EVENTS)
+IMAGE = Topic("image", Image, QoSProfile(depth=2))
+CAMERA_INFO = Topic("camera_info", CameraInfo, QoSProfile(depth=2))
+ORIGINAL = Topic("original", Image, _latched())
+RECONSTRUCTION = Topic("reconstruction", Image, _latched())
 
 # RViz's tools.
 CLICKED_POINT = Topic("clicked_point", PointStamped, _EVENTS)

@@ -1,0 +1,21 @@
+"""The paper's whole system, with its autoencoder. The arguments are the flags of `ahirl teach`."""
+
+from launch import LaunchDescription
+
+from ahirl import graph
+from ahirl.options import Teach
+from ahirl_launch.describe import describe
+
+MULTI_POLICY = {
+    "world": "paper",
+    "policy": "embedding",
+    "ask": "always",
+    "start": "ensemble",
+    "warmup": "50",
+    "episodes": "100",
+}
+
+
+def generate_launch_description() -> LaunchDescription:
+    """Describe the teaching graph, set up as the paper's best method."""
+    return describe(Teach, graph.teaching, operator="rviz", run="runs/paper", **MULTI_POLICY)
