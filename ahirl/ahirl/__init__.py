@@ -5,12 +5,19 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from ahirl.agent import Agent
+    from ahirl_high_level.policy import Plan, Policy
     from ahirl_sim.errors import InputError
     from ahirl_sim.world import World
 
-__all__ = ["Agent", "InputError", "World"]
+__all__ = ["Agent", "InputError", "Plan", "Policy", "World"]
 
-_MODULES = {"Agent": "ahirl.agent", "InputError": "ahirl_sim.errors", "World": "ahirl_sim.world"}
+_MODULES = {
+    "Agent": "ahirl.agent",
+    "InputError": "ahirl_sim.errors",
+    "Plan": "ahirl_high_level.policy",
+    "Policy": "ahirl_high_level.policy",
+    "World": "ahirl_sim.world",
+}
 
 
 def __getattr__(name: str) -> Any:

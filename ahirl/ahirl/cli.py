@@ -15,8 +15,9 @@ COMMANDS = {
     "export": "write a map's learned cost as a mask for Nav2",
     "bag": "describe, replay or learn from a bag",
     "study": "compare methods with scripted operators, and write a report",
+    "compare": "write the paper study's report from runs that were taught",
     "bench": "time a part of AHIRL beside its best peer",
-    "train": "train a controller or an autoencoder",
+    "train": "train a controller, an autoencoder or a baseline",
 }
 EXIT_INTERRUPTED = 130
 

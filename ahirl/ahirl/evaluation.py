@@ -1,14 +1,16 @@
 """The benchmark's metrics, over test episodes with no operator."""
 
+import os
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
-from functools import cached_property
-from typing import Any, Self
+from functools import cached_property, partial
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 from tqdm import tqdm
 
+from ahirl.forking import map_forked
 from ahirl.walking import Guide, Walk, walk
 from ahirl_high_level.pilot import Leg, Pilot
 from ahirl_high_level.policy import Policy
@@ -20,6 +22,20 @@ from ahirl_sim.mazes import Split
 from ahirl_sim.routes import line_cells
 from ahirl_sim.tasks import Outcome, Task
 from ahirl_sim.worlds import Worlds
+
+BATCH = 75  # episodes that are walked side by side
+BATCH_CELLS = 2_000_000  # of all their maps together, so that a large map fits in memory
+
+Steerer = Callable[[int, Task], Guide]
+
+
+class Mark(NamedTuple):
+    """What counts of one episode."""
+
+    outcome: Outcome
+    steps: int
+    attempts: int
+    cost: float  # 0 with no judge
 
 
 class OperatorGuide:
@@ -52,7 +68,7 @@ class Exam:
     seed: int = 0
     split: Split = "test"
     judge: ScriptedOperator | None = None
-    threads: int = 0
+    cores: int = 0  # 0 is all; the result is the same with any number
     progress: bool = False
 
     @classmethod
@@ -61,57 +77,73 @@ class Exam:
         judge = ScriptedOperator("scripted", run_seed) if worlds.name == "floors" else None
         return cls(worlds=worlds, judge=judge, **fields)
 
-    def walks(self, policy: Policy) -> Iterator[Walk]:
-        """Let a policy walk the episodes."""
-        seen = (replace(task, world=self.eye.look(task.world)) for task in self._tasks())
-        return self._walk(seen, lambda _, task: Pilot(policy.plan(task.world, task.goal)))
+    def task(self, number: int) -> Task:
+        """Deal one episode."""
+        return self.worlds.task(self.seed, number, self.split)
 
-    def operator_walks(self, operator: ScriptedOperator) -> Iterator[Walk]:
+    def walks(self, policy: Policy) -> list[Walk]:
+        """Let a policy walk all the episodes at once."""
+        return self._walk(_pilots(policy), self.eye, range(self.episodes))
+
+    def marks(self, policy: Policy) -> list[Mark]:
+        """Let a policy walk the episodes, and keep only their marks."""
+        return self._marks(_pilots(policy), self.eye, forks=not policy.sees)  # OpenGL can't fork
+
+    def operator_marks(self, operator: ScriptedOperator) -> list[Mark]:
         """Let a scripted operator steer the episodes."""
-        return self._walk(self._tasks(), lambda number, task: OperatorGuide(operator, number, task))
+        return self._marks(partial(OperatorGuide, operator), Eye(), forks=True)
 
     def score(self, policy: Policy) -> dict[str, float]:
         """Return success, falls, timeouts, attempts and, with a judge, excess cost."""
-        outcomes: Counter[Outcome] = Counter()
-        attempts, spent = 0, 0.0
-        reference = self._operator_costs
-        for each in self.walks(policy):
-            outcomes[each.outcome] += 1
-            attempts += each.attempts
-            if self.judge:
-                penalty = 0.0 if each.outcome is Outcome.SUCCESS else 2 * reference[each.number]
-                spent += max(path_cost(self.judge, each), penalty)
-        score = {
-            "episodes": self.episodes,
-            "attempts": attempts / self.episodes,
-            "success": outcomes[Outcome.SUCCESS] / self.episodes,
-            "falls": outcomes[Outcome.FALL] / self.episodes,
-            "timeouts": outcomes[Outcome.TIMEOUT] / self.episodes,
-        }
-        return score | ({"excess_cost": spent / sum(reference.values()) - 1} if self.judge else {})
+        marks = self.marks(policy)
+        score = shares(Counter(mark.outcome for mark in marks))
+        score["attempts"] = sum(mark.attempts for mark in marks) / len(marks)
+        if self.judge:
+            spent = sum(
+                mark.cost if mark.outcome is Outcome.SUCCESS else max(mark.cost, 2 * reference)
+                for mark, reference in zip(marks, self._operator_costs, strict=True)
+            )
+            score["excess_cost"] = spent / sum(self._operator_costs) - 1
+        return score
 
     @cached_property
-    def _operator_costs(self) -> dict[int, float]:
-        if self.judge is None:
-            return {}
-        return {
-            each.number: path_cost(self.judge, each) for each in self.operator_walks(self.judge)
-        }
+    def _operator_costs(self) -> list[float]:
+        return [mark.cost for mark in self.operator_marks(self.judge)] if self.judge else []
 
-    def _tasks(self) -> Iterator[Task]:
-        return (self.worlds.task(self.seed, number, self.split) for number in range(self.episodes))
+    def _walk(self, steerer: Steerer, eye: Eye, numbers: range, threads: int = 0) -> list[Walk]:
+        tasks = {n: replace(task := self.task(n), world=eye.look(task.world)) for n in numbers}
+        return walk(tasks, steerer, self.controller, threads or self.cores)
 
-    def _walk(self, tasks: Iterator[Task], guide: Callable[[int, Task], Guide]) -> Iterator[Walk]:
-        walks = walk(tasks, guide, self.controller, self.threads)
-        yield from tqdm(
-            walks,
-            "evaluating",
-            self.episodes,
-            leave=False,
-            unit="episode",
-            delay=1,
-            disable=not self.progress,
-        )
+    def _marks(self, steerer: Steerer, eye: Eye, *, forks: bool) -> list[Mark]:
+        cells = self.worlds.fixed.walls.size if self.worlds.fixed else 1
+        size, numbers = min(BATCH, BATCH_CELLS // cells), range(self.episodes)
+        batches = [numbers[first : first + size] for first in numbers[::size]]
+        workers = min(len(batches), self.cores or len(os.sched_getaffinity(0))) if forks else 1
+
+        def mark(batch: range) -> list[Mark]:
+            return [
+                Mark(w.outcome, len(w.path) - 1, w.attempts, path_cost(judge, w) if judge else 0.0)
+                for w in self._walk(steerer, eye, batch, threads=int(workers > 1))
+            ]
+
+        judge, marks = self.judge, list[Mark]()
+        about = {"unit": "episode", "leave": False, "delay": 1, "disable": not self.progress}
+        with tqdm(None, "evaluating", self.episodes, **about) as progress:
+            for batch in map_forked(mark, batches, workers):
+                marks += batch
+                progress.update(len(batch))
+        return marks
+
+
+def _pilots(policy: Policy) -> Steerer:
+    return lambda _, task: Pilot(policy.plan(task.world, task.goal))
+
+
+def shares(outcomes: Counter[Outcome]) -> dict[str, float]:
+    """Return how many episodes there were, and the share that ended each way."""
+    names = {"success": Outcome.SUCCESS, "falls": Outcome.FALL, "timeouts": Outcome.TIMEOUT}
+    total = outcomes.total()
+    return {"episodes": total} | {name: outcomes[each] / total for name, each in names.items()}
 
 
 def path_cost(operator: ScriptedOperator, each: Walk) -> float:

@@ -1,5 +1,7 @@
 """One node of the declared graph."""
 
+import json
+import sys
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -15,6 +17,13 @@ class Member:
     def module(self) -> str:
         """What `python -m` runs."""
         return self.target.partition(":")[0]
+
+    def command(self, namespace: str = "/") -> list[str]:
+        """Return the command that runs the node in a process of its own, with no ROS install."""
+        words = [sys.executable, "-m", self.module, "--ros-args", "-r", f"__ns:={namespace}"]
+        for name, value in self.parameters.items():
+            words += ["-p", f"{name}:={json.dumps(value, ensure_ascii=False)}"]
+        return words
 
     @property
     def package(self) -> str:

@@ -47,11 +47,14 @@ class Lesson:
         self.dagger = Dagger(settings, self.worlds, self.learner, labels=labels, episodes=episodes)
         self._selector, self._operator, self._controller = Selector(settings), operator, controller
         self._ants, self._eye = Ants(1), Eye.of(settings)
+        self.steps = 0
 
-    def teach(self, *, labels: int | None = None) -> Policy:
-        """Teach to the end, or pause at so many labels. Return the policy so far."""
+    def teach(self, *, labels: int | None = None, episodes: int | None = None) -> Policy:
+        """Teach to the end, or pause at so many labels or episodes. Return the policy so far."""
         while len(self.learner.labels) != labels:
-            if isinstance(action := self.dagger.next(), Finish):
+            action = self.dagger.next()
+            paused = isinstance(action, ChooseStart) and action.deal == episodes
+            if paused or isinstance(action, Finish):
                 break
             self.perform(action)
         return self.learner.policy.result()
@@ -71,6 +74,7 @@ class Lesson:
             case Steer(episode, step, subgoal, by):
                 state = [self._task.world], ants.qpos, ants.qvel, [subgoal]
                 ants.step(self._controller.torques(*state, by_operator=by is Steering.OPERATOR))
+                self.steps += 1
                 dagger.observe(episode, step + 1, ants.qpos[0].copy(), ants.qvel[0].copy())
             case Ask(episode, moment, _, attempt):
                 task, step = self._task, moment.step

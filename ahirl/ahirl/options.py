@@ -22,10 +22,14 @@ class Options(Checked):
     hidden: ClassVar[tuple[str, ...]] = ()  # inherited fields that don't apply
     homes: ClassVar[tuple[str, str]] = ("", "ahirl")  # the namespace, and the stem of further ones
 
-    viewer: Viewer | None = Field(None, description="Where the run is shown: web, rviz or none")
-    port: int = Field(8080, ge=0, lt=2**16, description="The page's port; if taken, the next free")
+    viewer: Viewer | None = Field(
+        default=None, description="Where the run is shown: web, rviz or none"
+    )
+    port: int = Field(
+        default=8080, ge=0, lt=2**16, description="The page's port; if taken, the next free"
+    )
     namespace: str = Field(
-        "",
+        default="",
         pattern=r"^(/?[A-Za-z_]\w*(/[A-Za-z_]\w*)*|/)?$",
         max_length=100,
         description="ROS namespace; by default the first that no other stack on this host has",
@@ -60,16 +64,21 @@ class Drive(Options, Settings):
         "autoencoder",
         "start",
         "ask",
+        "schedule",
         "pool",
         "warmup",
         "participant",
     )
 
-    run: str = Field("runs/ant", min_length=1, description="The run folder")
+    run: str = Field(default="runs/ant", min_length=1, description="The run folder")
     speed: FiniteFloat | None = Field(
-        None, ge=0, description="Times real time; 0 is flat out (default 1; 0 when scripted)"
+        default=None,
+        ge=0,
+        description="Times real time; 0 is flat out (default 1; 0 when scripted)",
     )
-    controller: str = Field("", description="Controller weights, in place of the shipped ones")
+    controller: str = Field(
+        default="", description="Controller weights, in place of the shipped ones"
+    )
 
     def settings(self) -> dict[str, Any]:
         """Return the run settings that were named, with files by their full paths."""
@@ -89,14 +98,19 @@ class Teach(Drive):
     hidden: ClassVar[tuple[str, ...]] = ()
 
     operator: Literal["web", "rviz", "scripted", "sloppy", "random"] = Field(
-        "web", description="Who clicks: a person in web or rviz, or scripted, sloppy or random"
+        default="web",
+        description="Who clicks: a person in web or rviz, or scripted, sloppy or random",
     )
-    labels: int | None = Field(None, ge=0, le=100_000, description="End at this many labels in all")
+    labels: int | None = Field(
+        default=None, ge=0, le=100_000, description="End at this many labels in all"
+    )
     episodes: int | None = Field(
-        None, ge=0, lt=2**31, description="End at this many episodes in all"
+        default=None, ge=0, lt=2**31, description="End at this many episodes in all"
     )
-    avoid: str = Field("", description="A map_server mask that a scripted operator keeps off")
-    record: bool = Field(False, description="Record a bag under RUN/bags")
+    avoid: str = Field(
+        default="", description="A map_server mask that a scripted operator keeps off"
+    )
+    record: bool = Field(default=False, description="Record a bag under RUN/bags")
 
 
 class Replay(Options):
@@ -105,10 +119,12 @@ class Replay(Options):
     homes: ClassVar[tuple[str, str]] = ("replay", "replay")
 
     bag: str = Field(min_length=1, description="A rosbag2 folder, or one file of it")
-    rate: FiniteFloat = Field(1.0, ge=0, description="Times the recorded pace; 0 is flat out")
-    episode: int | None = Field(None, ge=0, lt=2**31, description="The episode to start at")
+    rate: FiniteFloat = Field(
+        default=1.0, ge=0, description="Times the recorded pace; 0 is flat out"
+    )
+    episode: int | None = Field(default=None, ge=0, lt=2**31, description="The episode to start at")
     delay: FiniteFloat | None = Field(
-        None, ge=0, description="Seconds before playing (default 5; 1 with no viewer)"
+        default=None, ge=0, description="Seconds before playing (default 5; 1 with no viewer)"
     )
 
 

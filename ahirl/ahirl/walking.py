@@ -1,6 +1,6 @@
 """Walking many episodes at once, on batched physics."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Protocol
 
@@ -11,8 +11,6 @@ from ahirl_sim import ant
 from ahirl_sim.arrays import Floats, Point
 from ahirl_sim.physics import Ants
 from ahirl_sim.tasks import Outcome, Task
-
-BATCH = 64
 
 
 class Guide(Protocol):
@@ -36,39 +34,29 @@ class Walk:
 
 
 def walk(
-    tasks: Iterable[Task],
+    tasks: Mapping[int, Task],
     guide: Callable[[int, Task], Guide],
     controller: Controller,
     threads: int = 0,
-) -> Iterator[Walk]:
-    """Yield each task's walk as it ends. Only a batch of them is held at a time."""
-    ants, waiting = Ants(BATCH, threads=threads), enumerate(tasks)
-    active: dict[int, tuple[Walk, Guide]] = {}
-    free = list(range(BATCH))
-    while True:
-        while free and (upcoming := next(waiting, None)):
-            number, task = upcoming
-            ants.reset(slot := free.pop(), task.world, ant.standing(task.start))
-            active[slot] = Walk(number, task, path=[task.start[:2]]), guide(number, task)
-        if not active:
-            return
-
-        active = dict(sorted(active.items()))
-        slots = np.fromiter(active, int)
+) -> list[Walk]:
+    """Walk numbered tasks side by side, each to its end."""
+    walks = [Walk(number, task, path=[task.start[:2]]) for number, task in tasks.items()]
+    ants, guides = Ants(len(walks), threads=threads), [guide(*each) for each in tasks.items()]
+    for slot, task in enumerate(tasks.values()):
+        ants.reset(slot, task.world, ant.standing(task.start))
+    slots, step = list(range(len(walks))), 0
+    while slots:
         qpos, qvel = ants.qpos[slots], ants.qvel[slots]
-        worlds = [each.task.world for each, _ in active.values()]
-        subgoals = [
-            steering.subgoal(len(each.path) - 1, *state)
-            for (each, steering), *state in zip(active.values(), qpos, qvel, strict=True)
-        ]
-        ants.step(controller.torques(worlds, qpos, qvel, subgoals), slots)
-
-        for slot, state in zip(slots.tolist(), ants.qpos[slots], strict=True):
-            each, steering = active[slot]
-            each.outcome = each.task.outcome(state, len(each.path))
-            each.path.append((state.item(0), state.item(1)))
-            if each.outcome:
-                each.attempts = steering.attempts
-                del active[slot]
-                free.append(slot)
-                yield each
+        states = zip(slots, qpos, qvel, strict=True)
+        subgoals = [guides[slot].subgoal(step, q, v) for slot, q, v in states]
+        worlds = [walks[slot].task.world for slot in slots]
+        ants.step(controller.torques(worlds, qpos, qvel, subgoals), np.array(slots))
+        step, qpos = step + 1, ants.qpos[slots]
+        places = zip(slots, qpos[:, :2].tolist(), ant.uprightness(qpos).tolist(), strict=True)
+        for slot, (x, y), upright in places:
+            each = walks[slot]
+            each.path.append((x, y))
+            each.outcome = each.task.outcome_at((x, y), upright, step)
+            each.attempts = guides[slot].attempts
+        slots = [slot for slot in slots if not walks[slot].outcome]
+    return walks

@@ -15,6 +15,8 @@ from ahirl_sim.errors import InputError
 from ahirl_sim.plugins import Registry
 from ahirl_sim.seeds import stream
 
+FIRST_POOL = 11
+
 Score = Callable[[Plan, Floats, Floats, np.random.Generator], Floats]
 
 SCORES: Registry[Score] = Registry(
@@ -43,15 +45,26 @@ class Selector:
                 "ignores the velocities that get the noise; use --start regret or --policy mlp"
             )
 
+    def pool(self, deal: int) -> int:
+        """Return how many candidates there are. The paper's pool grows by one each episode."""
+        settings = self._settings
+        if settings.schedule != "paper":
+            return settings.pool
+        return min(settings.pool, FIRST_POOL + max(0, deal - settings.warmup))
+
     def choose(self, request: ChooseStart) -> Choice:
         """Return the candidate with the highest score."""
         settings, setting = self._settings, request.setting
         rng = stream(settings.seed, "start", request.deal)
-        candidates = setting.starts(rng, settings.pool)
+        candidates = setting.starts(rng, self.pool(request.deal))
         scores: Floats = np.zeros(len(candidates))
         if settings.start != "random" and request.deal >= settings.warmup:
             plan = request.policy.plan(setting.world, setting.goal)
-            scores = self._score(plan, *ant.at_rest(candidates), rng)
+            scores = np.asarray(self._score(plan, *ant.at_rest(candidates), rng), float)
+            if scores.shape != (len(candidates),) or not np.isfinite(scores).all():
+                raise InputError(
+                    f"--start {settings.start} must give each candidate a finite score"
+                )
         x, y, yaw = candidates[scores.argmax()].tolist()
         shown = slice(None if np.ptp(scores) > 0 else 0)
         return Choice((x, y, yaw), candidates[shown], scores[shown])

@@ -71,7 +71,8 @@ class Checkpoints:
         """Return the policy of these labels, starting from the nearest checkpoint."""
         self._follow(labels)
         known, policy = self._nearest()
-        for count in tqdm(range(known + 1, len(labels) + 1), "fitting", delay=2, unit="label"):
+        counts, quiet = range(known + 1, len(labels) + 1), self._folder is None
+        for count in tqdm(counts, "fitting", delay=2, unit="label", disable=quiet):
             policy = policy.learn(labels[:count])
             self._keep(count, policy, on_disk=count % INTERVAL == 0)
         self._keep(len(labels), policy, on_disk=True)

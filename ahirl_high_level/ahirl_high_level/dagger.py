@@ -34,12 +34,14 @@ RECENT_EPISODES = 20
 SETTLED_AFTER = 6  # episodes in a row with nothing to ask about and nothing to correct
 
 
-def beta(episodes: int) -> float:
-    """Return the chance that the ant follows the operator, after so many episodes.
+def last_round(episodes: int) -> int:
+    """Return when the paper last trained, in episodes: it does so every 5, from the tenth."""
+    return episodes - episodes % 5 if episodes >= 10 else 0
 
-    It is divided by 1.05 at each of the paper's rounds: every 5 episodes, from the tenth.
-    """
-    return float(1.05 ** -max(0, episodes // 5 - 1))
+
+def beta(episodes: int) -> float:
+    """Return the chance that the ant follows the operator: each round divides it by 1.05."""
+    return float(1.05 ** -max(0, last_round(episodes) // 5 - 1))
 
 
 class Dagger(Director):
@@ -58,12 +60,17 @@ class Dagger(Director):
         super().__init__(learner, episode=past[-1].number if past else -1)
         self.settings, self._worlds = settings, worlds
         self.label_budget, self._episode_budget = labels, episodes
-        self.dealt = sum(episode.dealt for episode in past)
+        self._deals = [episode.number for episode in past if episode.dealt]
         judged = (episode.outcome for episode in past if episode.outcome is not Outcome.SKIPPED)
         self.recent = deque(judged, maxlen=RECENT_EPISODES)
         self._calm_episodes, self._asked_at = 0, 0.0
         self._leg: Leg | None = None
         self._forget_episode(dealt=False)
+
+    @property
+    def dealt(self) -> int:
+        """How many episodes were dealt, as opposed to set up by the operator."""
+        return len(self._deals)
 
     @property
     def beta(self) -> float:
@@ -80,7 +87,7 @@ class Dagger(Director):
         if not isinstance(request := self._action, ChooseStart) or episode != request.episode:
             raise InputError(f"no start was asked for episode {episode}")
         self._begin(request.setting.task(start), dealt=True)
-        self.dealt += 1
+        self._deals.append(self.episode)
 
     def click(self, click: Click) -> Label:
         """Store a click as a label, and steer by it."""
@@ -159,11 +166,15 @@ class Dagger(Director):
         return unsure or self._labelled_step < 0
 
     def _next_episode(self) -> Action:
+        out_of_episodes = self._episode_budget is not None and self.dealt >= self._episode_budget
+        over = self._finishing or self._budget_spent() or out_of_episodes
+        if self.settings.schedule == "paper":
+            since_round = [*self._deals, self.episode + 1][last_round(self.dealt)]
+            self.learner.ignore_from(None if over else since_round)
         if not self.learner.policy.done():
             return Wait(self.learner.policy)
         policy = self.learner.policy.result()
-        out_of_episodes = self._episode_budget is not None and self.dealt >= self._episode_budget
-        if self._finishing or self._budget_spent() or out_of_episodes:
+        if over:
             return Finish()
         setting = self._worlds.setting(self.settings.seed, self.dealt, "teach")
         if (world := self._as_seen(setting.world, policy)) is None:

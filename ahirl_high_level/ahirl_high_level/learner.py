@@ -22,6 +22,7 @@ class Learner:
         self.store, self._checkpoints = store, checkpoints
         self.labels = store.labels()
         self._worker = ThreadPoolExecutor(1, "fit")
+        self._ignored_from: int | None = None
         self.policy: Future[Policy] = self._fit()
 
     def add(self, label: Label) -> bool:
@@ -42,6 +43,12 @@ class Learner:
         self.policy = self._fit()
         return label
 
+    def ignore_from(self, episode: int | None) -> None:
+        """Keep the labels of this episode and later ones out of the policy, or else none."""
+        if episode != self._ignored_from:
+            self._ignored_from = episode
+            self.policy = self._fit()
+
     def then(self, work: Callable[[Policy], T]) -> Future[T]:
         """Apply `work` to the policy of the labels as they are now."""
         policy = self.policy
@@ -52,4 +59,7 @@ class Learner:
         self._worker.shutdown(cancel_futures=True)
 
     def _fit(self) -> Future[Policy]:
-        return self._worker.submit(self._checkpoints.fit, tuple(self.labels))
+        known, first = len(self.labels), self._ignored_from
+        while first is not None and known and self.labels[known - 1].episode >= first:
+            known -= 1
+        return self._worker.submit(self._checkpoints.fit, tuple(self.labels[:known]))

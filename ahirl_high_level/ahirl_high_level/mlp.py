@@ -3,11 +3,12 @@
 from collections.abc import Mapping, Sequence
 from functools import lru_cache
 from itertools import pairwise
-from typing import ClassVar, Self
+from typing import Any, ClassVar, Self, TypeVar
 
 import numpy as np
 import torch
 from torch import Tensor
+from torch.optim.adam import adam
 
 from ahirl_high_level.labels import Label
 from ahirl_high_level.policy import Plan, Policy
@@ -18,9 +19,15 @@ from ahirl_sim.world import World
 
 MEMBERS = 5
 HIDDEN = (64, 64, 64)
-UPDATES = 20  # for each label
+UPDATES = (3, 20)  # for each label: the fewest, and the most
+EARLY = 60  # labels, after which each gets ever fewer updates, and smaller ones
 POOL = 512  # labels that take part in those, however many there are
 RATE = 2e-3
+_MOMENTS = ("first", "second")  # of Adam
+_ADAM: dict[str, Any] = {"beta1": 0.9, "beta2": 0.999, "eps": 1e-8, "weight_decay": 0.0}
+_ADAM |= {"fused": True, "amsgrad": False, "maximize": False}
+
+T = TypeVar("T", Tensor, Array)
 
 
 class Mlp(Policy):
@@ -32,20 +39,30 @@ class Mlp(Policy):
     @classmethod
     def inputs(cls, world: World, goal: Point, qpos: Floats, qvel: Floats) -> Floats:
         """Scale each ant's state and the goal. Of the world, only its extent is used."""
-        quarter = world.extent.max() / 4
+        quarter = max(world.walls.shape) * world.cell / 4
         position = (world.to_grid(qpos[:, :2]) - world.extent / 2) / quarter
         parts = [position, (goal - qpos[:, :2]) / quarter, 0.1 * qpos[:, 2:], 0.02 * qvel]
         return np.concatenate(parts, axis=1, dtype=np.float32)
 
     @classmethod
-    def forward(cls, weights: Mapping[str, Tensor], x: Tensor) -> Tensor:
+    def forward(cls, weights: Mapping[str, T], x: T) -> T:
         """Return the subgoal's offset for inputs given as [member, ant, input]."""
         for layer in range(len(HIDDEN) + 1):
-            x = x.relu() if layer else x
-            x = torch.baddbmm(weights[f"{layer}.bias"], x, weights[f"{layer}.weight"])
+            x = x.clip(min=0) if layer else x
+            x = x @ weights[f"{layer}.weight"] + weights[f"{layer}.bias"]
         return x
 
+    def offsets(self, inputs: Floats) -> Floats:
+        """Apply all members to each row. For a few rows numpy is several times faster."""
+        return self.forward(self.state, inputs)
+
     def untaught(self) -> Mapping[str, Array]:
+        """Add the optimiser's state to the weights."""
+        weights = self.first_weights()
+        zeros = {f"{m} {name}": np.zeros_like(w) for m in _MOMENTS for name, w in weights.items()}
+        return weights | zeros | {"updates": np.zeros(1, np.float32)}
+
+    def first_weights(self) -> dict[str, Array]:
         """Draw the weights."""
         rng, state = stream(self.seed, "mlp"), dict[str, Array]()
         for layer, sizes in enumerate(pairwise((self.width, *HIDDEN, 2))):
@@ -56,24 +73,26 @@ class Mlp(Policy):
         """Descend the squared error on the aggregated labels: line 13 of Algorithm 1."""
         torch.set_num_threads(1)
         rng = stream(self.seed, "fit", len(labels))
-        pool = [*rng.permutation(len(labels) - 1)[: POOL - 1], len(labels) - 1]
-        drawn = rng.integers(len(pool), size=(UPDATES, MEMBERS, self.batch))
+        pool = [*rng.permutation(len(labels) - 1)[: POOL - 1].tolist(), len(labels) - 1]
+        pace = min(1.0, EARLY / len(labels))
+        updates = max(UPDATES[0], round(pace * UPDATES[1]))
+        drawn = rng.integers(len(pool), size=(updates, MEMBERS, self.batch))
         drawn[..., 0] = len(pool) - 1
         examples = torch.from_numpy(np.array([_example(type(self), labels[each]) for each in pool]))
 
-        weights = {
-            name: torch.tensor(value, requires_grad=True) for name, value in self.state.items()
-        }
-        optimizer = torch.optim.Adam(weights.values(), lr=RATE, fused=True)
-        for step, chosen in enumerate(torch.from_numpy(drawn)):
-            optimizer.param_groups[0]["lr"] = RATE * min((step + 1) / 4, 1 - step / UPDATES)
-            optimizer.zero_grad()
+        state = {name: torch.tensor(value) for name, value in self.state.items()}
+        names = sorted(name for name in state if f"first {name}" in state)
+        weights = [state[name].requires_grad_() for name in names]
+        first, second = ([state[f"{moment} {name}"] for name in names] for moment in _MOMENTS)
+        counts = [state["updates"][0].clone() for _ in names]
+        for chosen in torch.from_numpy(drawn):
             batch = examples[chosen]
-            (self.forward(weights, batch[..., :-2]) - batch[..., -2:]).square().mean().backward()
-            optimizer.step()
-        return type(self)(
-            self.seed, {name: value.detach().numpy() for name, value in weights.items()}
-        )
+            error = (self.forward(state, batch[..., :-2]) - batch[..., -2:]).square().mean()
+            slopes = list(torch.autograd.grad(error, weights))
+            # The function, since torch's optimiser classes take seconds to import their compiler.
+            adam(weights, slopes, first, second, [], counts, lr=RATE * pace**0.5, **_ADAM)
+        state["updates"] += updates
+        return type(self)(self.seed, {name: each.detach().numpy() for name, each in state.items()})
 
     def plan(self, world: World, goal: Point) -> Plan:
         """Fix the goal."""
@@ -92,15 +111,13 @@ def draw_layer(rng: np.random.Generator, name: str, inputs: int, outputs: int) -
 class _MlpPlan(Plan):
     def __init__(self, policy: Mlp, world: World, goal: Point) -> None:
         self._policy, self._world, self._goal = policy, world, goal
-        self._weights = {name: torch.tensor(value) for name, value in policy.state.items()}
 
     def proposals(self, qpos: Floats, qvel: Floats) -> Floats:
         return np.asarray(self.votes(qpos, qvel).mean(axis=0))
 
     def votes(self, qpos: Floats, qvel: Floats) -> Floats:
-        inputs = torch.from_numpy(self._policy.inputs(self._world, self._goal, qpos, qvel))
-        offsets = self._policy.forward(self._weights, inputs.expand(MEMBERS, -1, -1))
-        return qpos[:, :2] + offsets.numpy()
+        inputs = self._policy.inputs(self._world, self._goal, qpos, qvel)
+        return qpos[:, :2] + self._policy.offsets(inputs)
 
 
 @lru_cache(maxsize=4096)

@@ -22,9 +22,9 @@ class Plan(ABC):
     def proposals(self, qpos: Floats, qvel: Floats) -> Floats:
         """Return where the policy expects the operator to click."""
 
-    @abstractmethod
     def votes(self, qpos: Floats, qvel: Floats) -> Floats:
-        """Return the proposals of each member of the ensemble, as [member, ant, xy]."""
+        """Return the proposals of each member of the ensemble, if any, as [member, ant, xy]."""
+        return self.proposals(qpos, qvel)[None]
 
     def subgoal(self, qpos: Floats, qvel: Floats) -> Point:
         """Return the subgoal that the policy steers one ant by."""

@@ -11,7 +11,7 @@ from ahirl_sim.errors import InputError, describe
 from ahirl_sim.worlds import Worlds
 
 # These say whose policy this is and by which method it was taught, so a run can't change them.
-FIXED = ("policy", "autoencoder", "seed", "start", "ask", "participant")
+FIXED = ("policy", "autoencoder", "seed", "start", "ask", "schedule", "participant")
 
 
 def _masks(given: object) -> object:
@@ -49,21 +49,34 @@ class Checked(BaseModel):
 class Settings(Checked):
     """The defaults are the best measured method."""
 
-    world: str = Field("rooms", description="A kind of maze, a map_server file or a text grid")
-    scale: FiniteFloat = Field(1.0, gt=0, description="Enlarges a map")
+    world: str = Field(
+        default="rooms", description="A kind of maze, a map_server file or a text grid"
+    )
+    scale: FiniteFloat = Field(default=1.0, gt=0, description="Enlarges a map")
     floor: Annotated[dict[str, str], BeforeValidator(_masks)] = Field(
-        {}, description="A floor type and its map_server mask, as NAME=FILE"
+        default={}, description="A floor type and its map_server mask, as NAME=FILE"
     )
-    policy: str = Field("planner", description="planner, mlp, embedding, cnn or camera")
-    autoencoder: str = Field("", description="Autoencoder weights, in place of the shipped ones")
-    start: str = Field("regret", description="Who picks starts: regret, ensemble, noise or random")
+    policy: str = Field(default="planner", description="planner, mlp, embedding, cnn or camera")
+    autoencoder: str = Field(
+        default="", description="Autoencoder weights, in place of the shipped ones"
+    )
+    start: str = Field(
+        default="regret", description="Who picks starts: regret, ensemble, noise or random"
+    )
     ask: Literal["always", "unsure"] = Field(
-        "unsure", description="When to ask: always, or when unsure"
+        default="unsure", description="When to ask: always, or when unsure"
     )
-    pool: int = Field(60, ge=1, le=10_000, description="Candidate starts for each episode")
-    warmup: int = Field(0, ge=0, description="Episodes with random starts before any is chosen")
-    seed: int = Field(0, ge=0, lt=2**63, description="Decides the mazes, goals and all chance")
-    participant: str = Field("", description="Who teaches, for a user study")
+    schedule: Literal["eager", "paper"] = Field(
+        default="eager", description="Refit at each label (eager), or every five episodes (paper)"
+    )
+    pool: int = Field(default=60, ge=1, le=10_000, description="Candidate starts for each episode")
+    warmup: int = Field(
+        default=0, ge=0, description="Episodes with random starts before any is chosen"
+    )
+    seed: int = Field(
+        default=0, ge=0, lt=2**63, description="Decides the mazes, goals and all chance"
+    )
+    participant: str = Field(default="", description="Who teaches, for a user study")
 
     def changed(self, **values: Any) -> Self:
         """Return these settings with some replaced. A new world drops the old one's options."""

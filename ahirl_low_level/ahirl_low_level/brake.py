@@ -20,12 +20,10 @@ def brake(world: World, position: Point, subgoal: Point) -> Point:
     if length == 0:
         return subgoal
 
+    (x, y), dx, dy = position, subgoal[0] - position[0], subgoal[1] - position[1]
+
     def along(distance: float) -> Point:
-        share = distance / length
-        return (
-            position[0] + share * (subgoal[0] - position[0]),
-            position[1] + share * (subgoal[1] - position[1]),
-        )
+        return x + dx * distance / length, y + dy * distance / length
 
     # An ant that is already against a wall may still walk along it or away from it.
     clearance = here = world.clearance_at(position)

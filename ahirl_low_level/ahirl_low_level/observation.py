@@ -26,16 +26,15 @@ _REST = np.radians([0, sum(ant.ANKLE_RANGE) / 2] * 4)
 
 def plane(points: Floats) -> Array:
     """Return the x and y of each row as one complex number."""
-    return points[..., 0] + 1j * points[..., 1]
+    return np.array(points[..., :2], float, order="C").view(complex)[..., 0]
 
 
 def observe_body(qpos: Floats, qvel: Floats) -> tuple[Floats, Array]:
     """Return each ant's posture and motion, and the turn from the map into its heading frame."""
     twist = qpos[:, 3] + 1j * qpos[:, 6]
-    turn = np.exp(-2j * np.angle(twist))
-    tilt = plane(qpos[:, 4:]) * twist.conj()
-    body = np.empty((len(qpos), BODY_SIZE), np.float32)
-    pairs = np.stack([-4j * tilt, plane(qvel) * turn / 2], axis=1)
+    turn = np.exp(-2j * np.arctan2(qpos[:, 6], qpos[:, 3]))
+    body, pairs = np.empty((len(qpos), BODY_SIZE), np.float32), np.empty((len(qpos), 2), complex)
+    pairs[:, 0], pairs[:, 1] = -4j * plane(qpos[:, 4:]) * twist.conj(), plane(qvel) * turn / 2
     body[:, 0] = 4 * (qpos[:, 2] - ant.STANDING_HEIGHT)
     body[:, 1] = 1 - ant.uprightness(qpos)
     body[:, UP : VELOCITY + 2] = pairs.view(float)
@@ -45,12 +44,12 @@ def observe_body(qpos: Floats, qvel: Floats) -> tuple[Floats, Array]:
     return body, turn
 
 
-def observe(body: Floats, subgoal: Array) -> Floats:
+def observe(body: Floats, subgoal: Array, far: float = FAR) -> Floats:
     """Append the subgoal, given in the heading frame, to each body observation."""
     distance = np.abs(subgoal)
     direction = subgoal / np.maximum(distance, 0.5)
     seen = np.empty((len(body), SIZE), np.float32)
     seen[:, :BODY_SIZE] = body
     seen[:, -3], seen[:, -2] = 2 * direction.real, 2 * direction.imag
-    seen[:, -1] = np.minimum(distance, FAR) - FAR
+    seen[:, -1] = np.minimum(distance, far) - FAR
     return seen

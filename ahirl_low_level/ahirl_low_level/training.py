@@ -8,11 +8,11 @@ import numpy as np
 import torch
 
 from ahirl_low_level.controller import Controller
-from ahirl_low_level.ddpg import DDPG, DDPGSettings
-from ahirl_low_level.observation import SIZE, observe
-from ahirl_low_level.practice import REACHED, Glimpse, Practice, draw_subgoals
-from ahirl_low_level.replay import HindsightReplay
-from ahirl_low_level.symmetry import fold, unfold_torques
+from ahirl_low_level.ddpg import DDPGSettings, Transitions
+from ahirl_low_level.legs import Legs
+from ahirl_low_level.observation import observe
+from ahirl_low_level.practice import REACHED, Glimpse, Practice, draw_subgoals, progress_reward
+from ahirl_low_level.replay import Replay
 from ahirl_sim import ant
 from ahirl_sim.arrays import Floats
 from ahirl_sim.physics import Ants
@@ -20,6 +20,7 @@ from ahirl_sim.seeds import stream
 from ahirl_sim.tasks import FALLEN
 
 TRIAL_STEPS = 50
+HINDSIGHT_STEPS = 20
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -46,45 +47,44 @@ class Training:
     def __init__(self, settings: TrainingSettings) -> None:
         torch.set_num_threads(1)
         self.settings = settings
-        self._ddpg = DDPG(
-            observations=SIZE, actions=ant.NU, settings=settings.ddpg, seed=settings.seed
-        )
+        self._legs = Legs(settings.ddpg, settings.seed)
+        self._replay = Replay(steps=min(settings.steps, settings.replay_steps), ants=settings.ants)
+        self._rng = stream(settings.seed, "controller")
 
     def steps(self) -> Iterator[int]:
         """Train, yielding after each step."""
-        settings, ddpg = self.settings, self._ddpg
-        rng = stream(settings.seed, "controller")
+        settings, ants = self.settings, np.arange(self.settings.ants)
         practice = Practice(
             settings.ants, stream(settings.seed, "practice"), threads=1, shove=settings.shove
         )
-        replay = HindsightReplay(
-            steps=min(settings.steps, settings.replay_steps),
-            ants=settings.ants,
-            discount=settings.discount,
-            hindsight=settings.hindsight,
-        )
-        rates = [group["lr"] for group in ddpg.optimizer.param_groups]
         with ThreadPoolExecutor(1) as physics:
             for step in range(settings.steps):
-                before = practice.now
-                seen, symmetry = fold(observe(before.body, before.offset(practice.subgoal)))
-                learning = step >= settings.random_steps
-                noise = rng.normal(0, settings.noise if learning else 1.0, (settings.ants, ant.NU))
-                folded = np.clip(ddpg.act(torch.from_numpy(seen)).numpy() + noise, -1, 1)
-                torques = unfold_torques(folded, symmetry)
-                result = physics.submit(practice.step, torques)
+                before, learning = practice.now, step >= settings.random_steps
+                noise = self._rng.normal(0, settings.noise if learning else 1, (len(ants), ant.NU))
+                torques = self._legs.act(before, practice.subgoal, noise)
+                stepping = physics.submit(practice.step, torques)
                 if learning:
-                    for group, rate in zip(ddpg.optimizer.param_groups, rates, strict=True):
-                        group["lr"] = rate * (1 - step / settings.steps)
-                    for batch in replay.sample(rng, settings.updates, settings.batch):
-                        ddpg.update(batch)
-                replay.add(before, torques, result.result())
+                    self._legs.ddpg.learn(self._sample(), settings.batch, 1 - step / settings.steps)
+                after, posture, fell, ended = stepping.result()
+                fields = Legs.record(before, torques, after)
+                self._replay.add(ants, ended, posture=posture, fell=fell, **fields)
                 yield step
 
     def controller(self) -> Controller:
         """Return the controller as it is now."""
-        weights = self._ddpg.target_actor.state_dict()
+        weights = self._legs.ddpg.target_actor.state_dict()
         return Controller({name: value.numpy().copy() for name, value in weights.items()})
+
+    def _sample(self) -> Transitions:
+        """Give each drawn step a new subgoal: a place that the ant came to, or any."""
+        settings, rng, count = self.settings, self._rng, self.settings.updates * self.settings.batch
+        rows, later = self._replay.draw(rng, count, HINDSIGHT_STEPS)
+        steps = self._replay.take(rows)
+        anywhere = steps.before + draw_subgoals(rng, count, nearest=0.0).astype(np.complex64)
+        hindsight = (later >= 0) & (rng.random(count) < settings.hindsight)
+        subgoal = np.where(hindsight, self._replay.achieved(later), anywhere)
+        reward = progress_reward(subgoal - steps.before, subgoal - steps.after) + steps.posture
+        return self._legs.transitions(steps, subgoal, reward, settings.discount * ~steps.fell)
 
 
 def reach_rate(act: Callable[[Floats], Floats], trials: int = 1000, seed: int = 0) -> float:

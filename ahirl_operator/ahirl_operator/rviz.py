@@ -1,10 +1,8 @@
 """Running rviz2 with the shipped config, as a child that ends with its parent."""
 
-import ctypes
 import os
 import shlex
 import shutil
-import signal
 import subprocess
 import tempfile
 from contextlib import suppress
@@ -14,11 +12,11 @@ import yaml
 
 from ahirl_operator import layout
 from ahirl_sim.errors import InputError, describe
+from ahirl_sim.processes import end_with_parent
 from ahirl_sim.world import World
 
 CONFIG = Path(__file__).with_name("ahirl.rviz")
 VIEW_PIXELS = (790, 750)  # what the config's window leaves for the scene
-_PR_SET_PDEATHSIG = 1
 
 
 def command(namespace: str, config: Path = CONFIG) -> list[str]:
@@ -36,13 +34,16 @@ def advice(namespace: str) -> str:
 
 
 def fitted_config(world: World | None) -> str:
-    """Return the shipped config, with its cameras aimed at a map."""
+    """Return the shipped config, with its cameras aimed at a map, and pictures if it is seen."""
     config, places = yaml.safe_load(CONFIG.read_bytes()), layout.around(world)
     views, (x, y) = config["Visualization Manager"]["Views"], places.centre
     scale = min(pixels / metres for pixels, metres in zip(VIEW_PIXELS, places.size, strict=True))
     views["Current"] |= {"X": x, "Y": y, "Scale": scale}
     views["Saved"][0] |= {"Focal Point": {"X": x, "Y": y, "Z": 0}}
     views["Saved"][0] |= {"Distance": 1.4 * max(places.size)}
+    for display in config["Visualization Manager"]["Displays"]:
+        if display["Class"].endswith("/Image"):
+            display["Enabled"] = world is not None and world.view is not None
     return str(yaml.safe_dump(config, sort_keys=False))
 
 
@@ -55,7 +56,6 @@ class Window:
             raise InputError("rviz2 is not on PATH")
         if not any(map(os.environ.get, ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM"))):
             raise InputError("there is no display for rviz2")
-        prctl = ctypes.CDLL(None).prctl
         try:
             self._folder = tempfile.TemporaryDirectory(prefix="ahirl-")
             config, self._log = (Path(self._folder.name, name) for name in (CONFIG.name, "log"))
@@ -66,7 +66,7 @@ class Window:
                     stdin=subprocess.DEVNULL,
                     stdout=log,
                     stderr=log,
-                    preexec_fn=lambda: prctl(_PR_SET_PDEATHSIG, int(signal.SIGKILL)),
+                    preexec_fn=end_with_parent,
                 )
         except OSError as error:
             raise InputError(f"rviz2 did not start: {describe(error)}") from None

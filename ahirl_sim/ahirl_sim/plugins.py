@@ -26,4 +26,8 @@ class Registry(Generic[T]):
         return installed[name]
 
     def __getitem__(self, name: str) -> T:
-        return cast(T, resolve_name(self.check(name)))
+        target = self.check(name)
+        try:
+            return cast(T, resolve_name(target))
+        except (ImportError, AttributeError) as error:
+            raise InputError(f"the {self._kind} '{name}' can't be loaded: {error}") from None

@@ -52,7 +52,8 @@ class Routes:
     def search(cls, world: World, cost: Floats, goal: Point) -> Routes:
         """Run Dijkstra's algorithm on `cost[row, col]`."""
         windows = sliding_window_view(np.pad(cost, 2, constant_values=IMPASSABLE), (5, 5))
-        weights = windows.reshape(-1, 25) @ (_STENCIL.reshape(25, -1) * world.cell)
+        shifted = windows.transpose(2, 3, 0, 1).reshape(25, -1)  # copies whole rows at a time
+        weights = shifted.T @ (_STENCIL.reshape(25, -1) * world.cell)
         graph = csr_array((weights.ravel(), *_edges(cost.shape)), shape=(cost.size, cost.size))
         source = int(world.cells(goal))
         cost_to_go, successor = dijkstra(graph, indices=source, return_predecessors=True)
@@ -74,8 +75,7 @@ class Routes:
         while (after := self.successor.item(cell)) != cell:
             r, c = divmod(cell, cols)
             if math.hypot(r + 0.5 - row, c + 0.5 - col) * self.world.cell >= reach:
-                x, y = self.world.centres(cell).tolist()
-                return x, y
+                return self.world.place(r + 0.5, c + 0.5)
             cell = after
         return self.goal
 

@@ -65,8 +65,11 @@ class Task:
 
     def outcome(self, qpos: Floats, step: int) -> Outcome:
         """Judge the ant's state after `step` steps."""
-        position = (qpos.item(0), qpos.item(1))
-        if not ant.uprightness(qpos) >= FALLEN or self.world.is_wall(position):
+        return self.outcome_at((qpos.item(0), qpos.item(1)), float(ant.uprightness(qpos)), step)
+
+    def outcome_at(self, position: Point, uprightness: float, step: int) -> Outcome:
+        """Judge by the two things that count, which a batch works out for all ants at once."""
+        if not uprightness >= FALLEN or self.world.is_wall(position):
             return Outcome.FALL
         if math.dist(position, self.goal) <= SUCCESS_RADIUS:
             return Outcome.SUCCESS

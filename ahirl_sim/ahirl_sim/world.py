@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import cmath
 import hashlib
 import math
 from collections.abc import Sequence
@@ -130,7 +131,7 @@ class World:
         first_row: dict[tuple[int, int], int] = {}
         corners = []
         for row in np.flatnonzero(np.diff(edges, axis=0, prepend=0).any(axis=1)).tolist():
-            ends = np.flatnonzero(edges[row]).tolist()
+            ends = edges[row].nonzero()[0].tolist()
             runs = set(zip(ends[::2], ends[1::2], strict=True))
             for run in sorted(first_row.keys() - runs):
                 corners.append((run[0], first_row.pop(run), run[1], row))
@@ -138,7 +139,7 @@ class World:
         low, high = np.hsplit((np.reshape(corners, (-1, 4)) - margin) * self.cell, 2)
         return np.hstack([(low + high) / 2, (high - low) / 2])
 
-    @property
+    @cached_property
     def extent(self) -> Floats:
         """Width and height along the grid's axes, in m."""
         return np.multiply(self.walls.shape[::-1], self.cell)
@@ -159,13 +160,14 @@ class World:
     def cells(self, points: ArrayLike) -> Ints:
         """Return the flat index of the cell nearest to each point."""
         rows, cols = self.walls.shape
-        index = np.clip(self.to_grid(points) / self.cell, 0, (cols - 1, rows - 1)).astype(np.intp)
+        index = np.maximum(self.to_grid(points) / self.cell, 0)
+        index = np.minimum(index, (cols - 1, rows - 1)).astype(np.intp)
         return index[..., 1] * cols + index[..., 0]
 
     def centres(self, cells: ArrayLike) -> Floats:
         """Return the map-frame centre of each flat cell index."""
         row, col = np.divmod(np.asarray(cells), self.walls.shape[1])
-        return self.to_map((np.stack([col, row], axis=-1) + 0.5) * self.cell)
+        return self.to_map((np.asarray(col + 1j * row)[..., None].view(float) + 0.5) * self.cell)
 
     def contains(self, points: ArrayLike) -> Bools:
         """Tell which points lie on the grid."""
@@ -174,9 +176,19 @@ class World:
 
     def locate(self, point: Point) -> Point:
         """Return one point's fractional (row, col), ten times faster than the array methods."""
-        x, y, yaw = point[0] - self.origin[0], point[1] - self.origin[1], self.origin[2]
-        cos, sin = math.cos(yaw), math.sin(yaw)
-        return (y * cos - x * sin) / self.cell, (x * cos + y * sin) / self.cell
+        corner, step = self._frame
+        index = (complex(*point) - corner) / step
+        return index.imag, index.real
+
+    def place(self, row: float, col: float) -> Point:
+        """Undo `locate`."""
+        corner, step = self._frame
+        point = corner + step * complex(col, row)
+        return point.real, point.imag
+
+    @cached_property
+    def _frame(self) -> tuple[complex, complex]:
+        return complex(*self.origin[:2]), cmath.rect(self.cell, self.origin[2])
 
     def is_wall(self, point: Point) -> bool:
         """Tell whether one point is in a wall or off the map."""

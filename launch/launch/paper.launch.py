@@ -11,6 +11,7 @@ MULTI_POLICY = {
     "policy": "embedding",
     "ask": "always",
     "start": "ensemble",
+    "schedule": "paper",
     "warmup": "50",
     "episodes": "100",
 }

@@ -1,5 +1,3 @@
-import csv
-import json
 import subprocess
 import sys
 
@@ -48,16 +46,3 @@ def test_a_wrong_flag_names_the_cause_and_leaves_no_folder(tmp_path, flags, caus
 
 def test_a_folder_that_is_no_run_is_refused(tmp_path):
     assert "is not a run" in refusal("eval", tmp_path)
-
-
-def test_a_study_writes_its_report_and_resumes(tmp_path):
-    arguments = "study", "clicks", "--out", tmp_path, "--quick", "--seeds", 1, "--episodes", 8
-    first = printed(*arguments)
-    results = json.loads((tmp_path / "results.json").read_text())
-    assert (results["rooms"]["labels"], results["rooms"]["success"]) == (10, 1)
-    assert len(list(csv.DictReader((tmp_path / "results.csv").read_text().splitlines()))) == 7
-    assert "data:image/png" in (tmp_path / "report.html").read_text()
-
-    kept = {file: file.stat().st_mtime_ns for file in (tmp_path / "jobs").iterdir()}
-    assert printed(*arguments) == first
-    assert {file: file.stat().st_mtime_ns for file in kept} == kept

@@ -8,8 +8,6 @@ import time
 from contextlib import suppress
 from pathlib import Path
 
-import yaml
-
 PATIENCE = 90  # s; only a failing test waits this long
 
 
@@ -94,10 +92,7 @@ class Processes:
 
     def member(self, member):
         """Start one node of a declared graph in a process of its own."""
-        file = self._folder / f"parameters{len(self._started)}.yaml"
-        file.write_text(yaml.safe_dump({"/**": {"ros__parameters": member.parameters}}))
-        arguments = ["--ros-args", "--params-file", file] if member.parameters else []
-        return self.start(sys.executable, "-m", member.module, *arguments)
+        return self.start(*member.command())
 
     def close(self):
         for process in self._started:

@@ -5,9 +5,7 @@ subscribes to what RViz does.
 """
 
 import math
-import os
 import subprocess
-import sys
 import tempfile
 import time
 from pathlib import Path
@@ -17,15 +15,15 @@ import numpy as np
 from std_msgs.msg import Header
 from visualization_msgs.msg import InteractiveMarkerFeedback as Feedback
 
+from ahirl.benchmarks import stacks
 from ahirl_msgs import msg
 from ahirl_operator.gestures import DOUBLE_CLICK
 from ahirl_operator.ros import controls
 from ahirl_operator.ros.marker_server import FEEDBACK, UPDATE
 from ahirl_operator.ros.scenery import SCENE
 from ahirl_operator.scripted import ScriptedOperator
-from ahirl_sim.errors import InputError
 from ahirl_sim.packing import unpack_world
-from ahirl_sim.ros import convert, discovery, topics
+from ahirl_sim.ros import convert, topics
 from ahirl_sim.ros.node import GraphNode, spin
 from ahirl_sim.worlds import Worlds
 
@@ -62,21 +60,13 @@ def _shelves() -> str:
 
 
 def _time_clicks(world: str, run: Path, clicks: int) -> dict[str, float]:
-    discovery.confine()
-    namespace, log = f"/bench_{os.getpid()}_{run.name}", run.with_suffix(".log")
-    flags = {"world": world, "namespace": namespace, "port": 0, "speed": SPEED}
-    command = [sys.executable, "-m", "ahirl", "teach", str(run)]
-    command += [f"--{name}={value}" for name, value in flags.items()]
-    rows: list[list[float]] = []
-    with log.open("wb") as file, subprocess.Popen(command, stdout=file, stderr=file) as stack:
-        try:
-            if not spin([lambda: _Clicker(rows, clicks, stack, namespace=namespace)]):
-                raise KeyboardInterrupt
-        finally:
-            stack.terminate()
+    namespace, rows = stacks.namespace_for(run), list[list[float]]()
+    command = stacks.teach_command(run, world=world, namespace=namespace, port=0, speed=SPEED)
+    with stacks.running([command], run) as (stack,):
+        if not spin([lambda: _Clicker(rows, clicks, stack, namespace=namespace)]):
+            raise KeyboardInterrupt
     if len(rows) < clicks:
-        last = log.read_text().strip().rpartition("\n")[2]
-        raise InputError(f"teaching stopped after {len(rows)} of {clicks} clicks: {last}")
+        raise stacks.stopped(run)
     subgoal, policy, display = 1000 * np.transpose(rows)
     figures = {
         "subgoal_median_ms": np.median(subgoal),

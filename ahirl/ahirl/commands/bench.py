@@ -3,7 +3,6 @@
 import json
 from argparse import ArgumentParser
 from importlib import import_module
-from pkgutil import iter_modules
 
 from ahirl import benchmarks
 from ahirl.commands import add_json
@@ -12,16 +11,16 @@ from ahirl_sim.errors import InputError
 
 def define(parser: ArgumentParser) -> None:
     """Add the arguments."""
-    parser.add_argument("name", choices=[each.name for each in iter_modules(benchmarks.__path__)])
-    parser.add_argument("--world", help="For click: a map to time besides rooms")
+    parser.add_argument("name", choices=("sim", "graph", "click", "controller"))
+    parser.add_argument("--world", help="A kind of maze or a map, to time on")
     add_json(parser)
     parser.set_defaults(run_command=bench)
 
 
 def bench(name: str, world: str | None, as_json: bool) -> None:
     """Run a benchmark, and print what it measured."""
-    if world and name != "click":
-        raise InputError("--world is for the click benchmark")
+    if world and name == "controller":
+        raise InputError("the controller trains on an open floor, and takes no --world")
     try:
         benchmark = import_module(f"{benchmarks.__name__}.{name}")
     except ModuleNotFoundError as error:
@@ -31,4 +30,4 @@ def bench(name: str, world: str | None, as_json: bool) -> None:
         print(json.dumps(result))
         return
     for key, value in result.items():
-        print(f"{key}: {value:.3g}" if isinstance(value, float) else f"{key}: {json.dumps(value)}")
+        print(f"{key}: {value:.5g}" if isinstance(value, float) else f"{key}: {json.dumps(value)}")

@@ -45,7 +45,7 @@ def evaluate(episodes: int, picture: Path | None, as_json: bool, **given: Any) -
         from ahirl import pictures  # matplotlib takes long to import
 
         shown = replace(exam, episodes=min(episodes, pictures.ROUTES)).walks(policy)
-        pictures.draw_routes(sorted(shown, key=lambda walk: walk.number), picture)
+        pictures.draw_routes(shown, picture)
     if as_json:
         print(json.dumps(score))
         return

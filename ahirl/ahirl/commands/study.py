@@ -1,30 +1,45 @@
 """`ahirl study`."""
 
-from argparse import ArgumentParser
+from argparse import SUPPRESS, ArgumentParser
 from pathlib import Path
 
 from ahirl.commands import at_least
-from ahirl.studies.catalogue import STUDIES
+from ahirl.studies.catalogue import NAMES, STUDIES
 from ahirl.studies.report import write_report
 from ahirl.studies.running import run_jobs
+
+QUICK_SEEDS, QUICK_EPISODES = 2, 20
 
 
 def define(parser: ArgumentParser) -> None:
     """Add the arguments."""
-    parser.add_argument("name", choices=STUDIES)
+    parser.add_argument("name", choices=NAMES)
     about = "The folder for the report; a study that was stopped goes on from what is there"
     parser.add_argument("--out", type=Path, required=True, metavar="DIR", help=about)
-    parser.add_argument("--seeds", type=at_least(1), help="(default 12; 2 when quick)")
-    parser.add_argument(
-        "--episodes", type=at_least(1), help="Test episodes (default 300; 20 when quick)"
-    )
+    parser.add_argument("--seeds", type=at_least(1), help="(default 12; 3 for baselines)")
+    parser.add_argument("--episodes", type=at_least(1), help="Test episodes (default 300)")
     parser.add_argument("--quick", action="store_true", help="Few labels, seeds and episodes")
+    parser.add_argument("--cluster", metavar="ADDRESS", help="Run on Ray, at HOST:PORT or auto")
+    own = parser.add_argument_group("one more method: the default, with any of these changed")
+    for name in ("policy", "start", "ask"):
+        own.add_argument(f"--{name}", default=SUPPRESS, help="As in ahirl teach")
     parser.set_defaults(run_command=study)
 
 
-def study(name: str, out: Path, seeds: int | None, episodes: int | None, quick: bool) -> None:
+def study(
+    name: str,
+    out: Path,
+    seeds: int | None,
+    episodes: int | None,
+    quick: bool,
+    cluster: str | None,
+    **own: str,
+) -> None:
     """Run a study, and print its findings."""
-    chosen, (usual_seeds, usual_episodes) = STUDIES[name], (2, 20) if quick else (12, 300)
-    jobs = chosen.jobs(seeds=seeds or usual_seeds, episodes=episodes or usual_episodes, quick=quick)
-    print(*write_report(chosen, run_jobs(jobs, out / "jobs"), out), sep="\n")
-    print(f"wrote {out / 'report.html'}")
+    chosen = STUDIES[name].beside(**own) if own else STUDIES[name]
+    jobs = chosen.jobs(
+        seeds=seeds or (QUICK_SEEDS if quick else chosen.seeds),
+        episodes=episodes or (QUICK_EPISODES if quick else 300),
+        quick=quick,
+    )
+    print(*write_report(chosen, run_jobs(jobs, out / "jobs", cluster), out), sep="\n")

@@ -4,10 +4,12 @@ import json
 import time
 from argparse import ArgumentParser
 from dataclasses import asdict, replace
+from functools import partial
 from pathlib import Path
 
 from tqdm import tqdm
 
+from ahirl.baselines.training import BASELINES, BaselineTraining
 from ahirl.commands import add_json, at_least
 from ahirl_high_level.vision import training as vision
 from ahirl_low_level.training import Training, TrainingSettings, reach_rate
@@ -30,6 +32,13 @@ def define(parser: ArgumentParser) -> None:
         )
         autoencoder.add_argument(f"--{name}", type=at_least(1), help=f"(default: {usual})")
     autoencoder.set_defaults(run_command=train_autoencoder)
+
+    for name, (_, settings) in BASELINES.items():
+        baseline = _add_model(models.add_parser(name, help="a baseline, on four-rooms"))
+        baseline.add_argument("--steps", type=at_least(1), help=f"(default {settings.steps})")
+        about = "Test episodes (default 300)"
+        baseline.add_argument("--episodes", type=at_least(1), default=300, help=about)
+        baseline.set_defaults(run_command=partial(train_baseline, name))
 
 
 def train_controller(out: Path, steps: int, seed: int, as_json: bool) -> None:
@@ -55,6 +64,20 @@ def train_autoencoder(out: Path, kind: str, as_json: bool, **given: int | None) 
     model.save(out, json.dumps(asdict(schedule)))
     error = vision.reconstruction_error(model.load(out), vision.take_pictures(300, 0, "test"))
     _tell(out, seconds, f"mean squared error {error:.2g} on unseen mazes", as_json, error=error)
+
+
+def train_baseline(
+    name: str, out: Path, steps: int | None, episodes: int, seed: int, as_json: bool
+) -> None:
+    """Train HAC or HIRO, save its actors, and print its success."""
+    _prepare(out)
+    training = BaselineTraining(name, seed, steps)
+    with tqdm(desc="training", total=training.settings.steps, unit="step") as progress:
+        spent = training.train(training.settings.steps, progress.update)
+    training.save(out)
+    score = training.score(episodes)
+    quality = f"success {score['success']:.1%} and falls {score['falls']:.1%} on four-rooms"
+    _tell(out, spent["seconds"], quality, as_json, steps=spent["steps"], **score)
 
 
 def _add_model(parser: ArgumentParser) -> ArgumentParser:

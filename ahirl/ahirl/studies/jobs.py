@@ -1,59 +1,160 @@
-"""One method taught by one seeded operator, and measured as it learns."""
+"""One method with one seed, measured as it learns. A job runs on one core."""
 
-import hashlib
+import math
 import time
-from typing import Any
-
-from threadpoolctl import threadpool_limits
+from abc import abstractmethod
+from pathlib import Path
+from typing import Any, Literal, Self
 
 from ahirl.evaluation import Exam
 from ahirl.offline import Lesson
+from ahirl.studies.starts import describe_starts
+from ahirl_active.selector import Selector
+from ahirl_high_level.checkpoints import Checkpoints
 from ahirl_high_level.policies import POLICIES
+from ahirl_high_level.run import Run
 from ahirl_high_level.settings import Checked, Settings
 from ahirl_high_level.vision.eye import Conditions, Eye
-from ahirl_low_level.controller import SHIPPED, Controller
+from ahirl_low_level.controller import Controller
 from ahirl_operator.scripted import ScriptedOperator
 
 Result = dict[str, Any]  # plain JSON
 
+STAGES = (0.1, 0.2, 0.5, 0.75, 1.0)  # of a run's episodes
+EARLY_SHARE = 6  # the stages before the last are tested on one episode in so many
+QUICK_SHARE = 5  # a quick job does one part in so many
+
 
 class Job(Checked):
-    """All that decides a result."""
+    """All that decides a result, but for the code."""
 
-    method: str
-    settings: Settings
+    method: str = ""
+    seed: int = 0
+    test_episodes: int = 300
+
+    @abstractmethod
+    def run(self) -> Result:
+        """Return a `curve`, with a point for each mark, and what else was seen."""
+
+    def quick(self) -> Self:
+        """Return a job that only shows that this one runs."""
+        return self
+
+    def but(self, **fields: Any) -> Self:
+        """Return the job with some fields replaced."""
+        return self.model_copy(update=fields)
+
+    def _episodes(self, last: bool) -> int:
+        return self.test_episodes if last else math.ceil(self.test_episodes / EARLY_SHARE)
+
+    def _exam(self, settings: Settings, controller: Controller, eye: Eye, last: bool) -> Exam:
+        return Exam.of(
+            settings.worlds(),
+            settings.seed,
+            controller=controller,
+            eye=eye,
+            episodes=self._episodes(last),
+            seed=settings.seed,
+            cores=1,
+        )
+
+
+class Teaching(Job):
+    """A scripted operator teaches. The policy is measured after so many labels or episodes."""
+
+    marks: tuple[int, ...]
+    unit: Literal["labels", "episodes"] = "labels"
+    settings: Settings = Settings()
     operator: str = "scripted"
-    conditions: Conditions
-    marks: tuple[int, ...]  # the policy is measured after so many labels
-    test_episodes: int
+    conditions: Conditions = Conditions()  # of the camera, in tests only
+    own_controller: bool = False  # trained first, and counted in the time and the steps
 
-    @property
-    def key(self) -> str:
-        """Name the job's result, so that one of another policy or controller is never reused."""
-        text = f"{self.model_dump_json()} {POLICIES[self.settings.policy].version}"
-        return hashlib.sha256(text.encode() + SHIPPED.read_bytes()).hexdigest()[:16]
+    def quick(self) -> Self:
+        """Stop at the second mark."""
+        settings = self.settings.changed(warmup=self.settings.warmup // QUICK_SHARE)
+        return self.but(marks=self.marks[:2], settings=settings)
+
+    def with_settings(self, **values: Any) -> Self:
+        """Return the job with another method, after checking that it can run."""
+        settings = self.settings.changed(**values)
+        POLICIES.check(settings.policy)
+        Selector(settings)
+        return self.but(settings=settings)
+
+    def run(self) -> Result:
+        """Teach and measure."""
+        settings, (controller, steps, seconds) = self.settings.changed(seed=self.seed), self._legs()
+        lesson = Lesson(settings, ScriptedOperator(self.operator, self.seed), controller)
+        eye = Eye.of(settings, self.conditions)
+        early, final = (self._exam(settings, controller, eye, last) for last in (False, True))
+        curve = []
+        for mark in self.marks:
+            began = time.perf_counter()
+            policy = lesson.teach(**{self.unit: mark})
+            seconds += time.perf_counter() - began
+            exam = final if self.unit == "labels" or mark == self.marks[-1] else early
+            spent = _spent(len(lesson.learner.labels), lesson.dagger.dealt)
+            costs = {"steps": steps + lesson.steps, "seconds": seconds}
+            curve.append(spent | costs | exam.score(policy))
+        lesson.learner.close()
+        starts = describe_starts(settings, lesson.learner.labels, lesson.learner.store.episodes())
+        return {"curve": curve, "starts": starts}
+
+    def _legs(self) -> tuple[Controller, int, float]:
+        if not self.own_controller:
+            return Controller.load(), 0, 0.0
+        from ahirl_low_level.training import Training, TrainingSettings  # torch is slow to import
+
+        began, training = time.perf_counter(), Training(TrainingSettings(seed=self.seed))
+        steps = training.settings.ants * sum(1 for _ in training.steps())
+        return training.controller(), steps, time.perf_counter() - began
 
 
-def run_job(job: Job) -> Result:
-    """Teach and measure, on one core."""
-    threadpool_limits(1)
-    settings, controller = job.settings, Controller.load()
-    lesson = Lesson(settings, ScriptedOperator(job.operator, settings.seed), controller)
-    exam = Exam.of(
-        lesson.worlds,
-        settings.seed,
-        controller=controller,
-        eye=Eye.of(settings, job.conditions),
-        episodes=job.test_episodes,
-        seed=settings.seed,
-        threads=1,
-    )
-    curve, seconds = [], 0.0
-    for mark in job.marks:
-        began = time.perf_counter()
-        policy = lesson.teach(labels=mark)
-        seconds += time.perf_counter() - began
-        spent = {"labels": len(lesson.learner.labels), "watched": lesson.dagger.dealt}
-        curve.append(spent | {"seconds": seconds} | exam.score(policy))
-    lesson.learner.close()
-    return {"method": job.method, "seed": settings.seed, "curve": curve}
+class Reviewing(Job):
+    """A run that someone taught is measured as it stood at each stage."""
+
+    folder: Path
+
+    def run(self) -> Result:
+        """Fit and measure, changing nothing in the run."""
+        with Run.read(self.folder) as run:
+            settings, labels, episodes = run.settings, run.store.labels(), run.store.episodes()
+        deals = [each.number for each in episodes if each.dealt]
+        controller, eye, fits = Controller.load(), Eye.of(settings), Checkpoints(settings)
+        early, final = (self._exam(settings, controller, eye, last) for last in (False, True))
+        curve = []
+        for stage in STAGES:
+            watched, known = round(stage * len(deals)), round(stage * len(labels))
+            if stage < 1 and watched < len(deals):  # imported labels come with no episodes
+                later = (n for n, each in enumerate(labels) if each.episode >= deals[watched])
+                known = next(later, len(labels))
+            exam = early if stage < 1 else final
+            curve.append(_spent(known, watched) | exam.score(fits.fit(labels[:known])))
+        operators = sorted({label.operator for label in labels})
+        starts = describe_starts(settings, labels, episodes)
+        return {"curve": curve, "starts": starts, "operators": operators}
+
+
+class Baseline(Job):
+    """HAC or HIRO learns from scratch."""
+
+    name: str
+    steps: int | None = None
+
+    def quick(self) -> Self:
+        """Train for a moment."""
+        return self.but(steps=100)
+
+    def run(self) -> Result:
+        """Train and measure."""
+        from ahirl.baselines.training import BaselineTraining  # torch is slow to import
+
+        training, curve = BaselineTraining(self.name, self.seed, self.steps), []
+        for stage in STAGES:
+            spent = training.train(round(stage * training.settings.steps))
+            curve.append(spent | training.score(self._episodes(last=stage == 1)))
+        return {"curve": curve}
+
+
+def _spent(labels: int, watched: int) -> dict[str, float]:
+    return {"labels": labels, "watched": watched, "labels_per_episode": labels / max(watched, 1)}

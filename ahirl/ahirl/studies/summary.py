@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -12,33 +13,41 @@ from ahirl.studies.jobs import Result
 from ahirl_sim.arrays import Floats
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Curves:
-    """Each metric as [seed, mark]."""
+    """A method's results, one for each seed."""
 
-    metrics: dict[str, Floats]
+    results: Sequence[Result]
 
     @classmethod
     def by_method(cls, results: Sequence[Result]) -> dict[str, Curves]:
         """Group results."""
-        methods = {}
-        for method in dict.fromkeys(result["method"] for result in results):
-            curves = [result["curve"] for result in results if result["method"] == method]
-            methods[method] = cls(
-                {
-                    name: np.array([[point[name] for point in curve] for curve in curves])
-                    for name in curves[0][0]
-                }
-            )
-        return methods
+        methods: dict[str, list[Result]] = {}
+        for result in results:
+            methods.setdefault(result["method"], []).append(result)
+        return {method: cls(each) for method, each in methods.items()}
+
+    @cached_property
+    def metrics(self) -> dict[str, Floats]:
+        """Each metric as [seed, mark]."""
+        curves = [result["curve"] for result in self.results]
+        return {
+            name: np.array([[point[name] for point in curve] for curve in curves])
+            for name in curves[0][0]
+        }
+
+    @property
+    def seeds(self) -> list[int]:
+        """Each result's seed."""
+        return [result["seed"] for result in self.results]
 
     def median(self, name: str) -> Floats:
         """Return the median over seeds at each mark."""
         return np.asarray(np.median(self.metrics[name], axis=0))
 
-    def at(self, labels: int, name: str) -> Floats:
-        """Return each seed's value at one mark."""
-        return self.metrics[name][:, self.median("labels").tolist().index(labels)]
+    def final(self, name: str) -> Floats:
+        """Return each seed's value at the last mark."""
+        return self.metrics[name][:, -1]
 
     def first_under(self, limit: float, name: str, spent: str = "labels") -> float | None:
         """Return what is spent when the median first comes down to a limit, between marks."""
@@ -59,4 +68,13 @@ class Curves:
             }
             for name, values in self.metrics.items()
         }
-        return final | {"seeds": len(self.metrics["labels"]), "curve": curve}
+        return final | {"seeds": len(self.results), "curve": curve}
+
+
+def final_success(curves: dict[str, Curves]) -> list[str]:
+    """Say how each method ended."""
+    return [
+        f"{name}: median success {each.median('success')[-1]:.1%} from "
+        f"{each.median('labels')[-1]:.0f} labels, and {each.final('success').min():.1%} at worst."
+        for name, each in curves.items()
+    ]

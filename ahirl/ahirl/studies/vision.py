@@ -1,24 +1,27 @@
-"""What the vision study measures of the autoencoders, and what it concludes."""
-
-from pathlib import Path
+"""`ahirl study vision`."""
 
 import torch
 from matplotlib.figure import Figure
 
+from ahirl.studies.jobs import Teaching
+from ahirl.studies.study import Findings, Study
 from ahirl.studies.summary import Curves
+from ahirl_high_level.settings import Settings
 from ahirl_high_level.vision.autoencoders import PaperAutoencoder, SpatialAutoencoder, as_bytes
+from ahirl_high_level.vision.eye import Conditions
 from ahirl_high_level.vision.training import reconstruction_error, take_pictures
+from ahirl_sim.camera import Lighting
 
 PICTURES = 300
 SAMPLES = 8
 NOTABLE = 0.05  # difference in success
 
 
-def findings(curves: dict[str, Curves], folder: Path) -> list[str]:
+def _findings(curves: dict[str, Curves]) -> Findings:
     """Draw sample reconstructions, and say how each way of seeing does."""
     pictures = take_pictures(PICTURES, 0, "test")
     paper, spatial = PaperAutoencoder.load(), SpatialAutoencoder.load()
-    _draw({"picture": pictures, "paper": paper(pictures), "spatial": spatial(pictures)}, folder)
+    figure = _draw({"picture": pictures, "paper": paper(pictures), "spatial": spatial(pictures)})
     errors = [reconstruction_error(model, pictures) for model in (paper, spatial)]
     sizes = [model.encoder(pictures[:1]).numel() for model in (paper, spatial)]
     average = float((pictures - take_pictures(PICTURES, 0, "teach").mean(dim=0)).square().mean())
@@ -28,7 +31,7 @@ def findings(curves: dict[str, Curves], folder: Path) -> list[str]:
     reliance = success["embedding"] - success["embedding-upside-down"]
     control = success["camera-upside-down"] - success["camera"]
     floors = curves["camera-floors"].median("excess_cost")[-1]
-    return [
+    sentences = [
         "Median success: "
         + ", ".join(f"{name} {rate:.1%}" for name, rate in success.items())
         + ".",
@@ -44,9 +47,10 @@ def findings(curves: dict[str, Curves], folder: Path) -> list[str]:
         f"error of {errors[1]:.4f}, {errors[1] / errors[0]:.0%} of the paper's.",
         f"On floors, camera has {floors:.1%} excess cost.",
     ]
+    return Findings(sentences, {"reconstructions": figure})
 
 
-def _draw(rows: dict[str, torch.Tensor], folder: Path) -> None:
+def _draw(rows: dict[str, torch.Tensor]) -> Figure:
     figure = Figure((1.5 * SAMPLES, 1.5 * len(rows)), layout="constrained")
     for line, (name, pictures) in zip(
         figure.subplots(len(rows), SAMPLES), rows.items(), strict=True
@@ -55,4 +59,43 @@ def _draw(rows: dict[str, torch.Tensor], folder: Path) -> None:
         for axes, picture in zip(line, pictures, strict=False):
             axes.imshow(as_bytes(picture))
             axes.set(xticks=[], yticks=[])
-    figure.savefig(folder / "reconstructions.png")
+    return figure
+
+
+_UPSIDE_DOWN = Conditions(upside_down=True)
+_DUSK = Conditions(
+    lighting=Lighting(ambient=(0.3, 0.27, 0.22), lamp=(0.7, 0.65, 0.5), spot=(0.3, 0.3)), noise=0.1
+)
+
+
+def _by_network(policy: str) -> Teaching:
+    return Teaching(marks=(100,), settings=Settings(policy=policy, start="random", ask="always"))
+
+
+_CAMERA = Teaching(marks=(100,), settings=Settings(policy="camera"))
+
+STUDY = Study(
+    title="Ways of seeing",
+    about=(
+        "Policies at equal labels, on unseen rooms. mlp has no vision and planner has the map. "
+        "The three networks are taught by plain DAgger, and the two planners actively. The "
+        "dusk and upside-down methods are taught on clean pictures and tested on spoiled ones: "
+        "dusk has a warm lamp over one corner, and pixel noise of 10% of the full range."
+    ),
+    methods={
+        "mlp": _by_network("mlp"),
+        "embedding": _by_network("embedding"),
+        "cnn": _by_network("cnn"),
+        "camera": _CAMERA.but(marks=(10, 100)),
+        "planner": Teaching(marks=(10, 100)),
+        "camera-dusk": _CAMERA.but(conditions=_DUSK),
+        "embedding-upside-down": _by_network("embedding").but(conditions=_UPSIDE_DOWN),
+        "camera-upside-down": _CAMERA.but(conditions=_UPSIDE_DOWN),
+        "camera-floors": Teaching(
+            marks=(60, 150), settings=Settings(policy="camera", world="floors")
+        ),
+    },
+    ours=("planner",),
+    panels=(("labels", "success"), ("labels", "falls")),
+    findings=_findings,
+)

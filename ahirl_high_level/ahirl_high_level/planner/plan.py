@@ -1,7 +1,10 @@
 """The planner at work on one world and goal."""
 
+import hashlib
 from collections.abc import Callable
-from functools import cached_property
+from dataclasses import dataclass, field
+from functools import cached_property, lru_cache
+from typing import Self
 
 import numpy as np
 
@@ -13,6 +16,25 @@ from ahirl_sim.world import World
 STEERING_REACH = 1.0  # m
 PROPOSAL_REACH = 2.2  # m: about as far as people click
 WORTH_ASKING = 0.35  # expected regret, as a share of the cost of the next stretch
+
+
+@dataclass(frozen=True)
+class _Problem:
+    """Equal to another with the same content."""
+
+    world: World = field(compare=False)
+    costs: Floats = field(compare=False)
+    goal: Point
+    digest: bytes
+
+    @classmethod
+    def of(cls, world: World, goal: Point, costs: Floats) -> Self:
+        return cls(world, costs, goal, hashlib.sha256(world.id.encode() + costs.tobytes()).digest())
+
+
+@lru_cache(maxsize=1)  # an episode begins with the searches that chose its start
+def _search_all(problem: _Problem) -> list[Routes]:
+    return [Routes.search(problem.world, cost, problem.goal) for cost in problem.costs]
 
 
 class RoutePlan(Plan):
@@ -70,7 +92,7 @@ class RoutePlan(Plan):
     def _members(self) -> tuple[Floats, Floats, Ints]:
         """Each member's cost and cost to go, and the successors of the estimate and of each."""
         costs = self._ensemble()
-        routes = [Routes.search(self._world, cost, self._goal) for cost in costs]
+        routes = _search_all(_Problem.of(self._world, self._goal, costs))
         return (
             costs.reshape(len(costs), -1),
             np.array([each.cost_to_go for each in routes]),
@@ -82,9 +104,11 @@ class RoutePlan(Plan):
         successors, cols = self._members[2], self._world.walls.shape[1]
         which = np.arange(len(successors))[:, None]
         start = self._world.cells(positions)
-        (row, col), cells = np.divmod(start, cols), np.tile(start, (len(successors), 1))
-        reach = PROPOSAL_REACH / self._world.cell
+        reach, trail = PROPOSAL_REACH / self._world.cell, [start + 0 * which]
         for _ in range(round(1.5 * reach)):
-            near = np.hypot(cells // cols - row, cells % cols - col) < reach
-            cells = np.where(near, successors[which, cells], cells)
-        return cells
+            trail.append(successors[which, trail[-1]])
+        cells = np.array(trail)
+        row, col = np.divmod(cells, cols)
+        far = np.hypot(row - row[0], col - col[0]) >= reach
+        far[-1] = True
+        return cells[far.argmax(axis=0), which, np.arange(len(start))]

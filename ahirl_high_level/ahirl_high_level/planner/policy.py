@@ -25,6 +25,7 @@ from ahirl_sim.world import World
 WINDOW = 80  # clicks that are scored one by one; earlier ones live on in the prior
 PROBES = 5  # hypotheses whose routes are stored with a click
 REFRESHED = 2  # older clicks whose routes are searched again with each new one
+EARLY = 20  # clicks, after which the belief moves so little that one is enough
 MEMBERS = 8
 
 
@@ -94,7 +95,9 @@ class Planner(Policy):
         probes = np.pad(probes, ((0, 1), (0, 0), (0, extra)))
         probed_at = np.append(probed_at, -1)
         # Routes that were found under an early, vague belief may miss the one that matters now.
-        stale = np.argsort(probed_at, kind="stable")[: 1 + REFRESHED]
+        stale = np.argsort(probed_at, kind="stable")[
+            : 1 + (REFRESHED if len(labels) <= EARLY else 1)
+        ]
         probes[stale] = np.vstack([belief.estimate(), belief.draw(rng, PROBES - 1)])
         probed_at[stale] = len(labels)
 

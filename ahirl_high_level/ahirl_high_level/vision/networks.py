@@ -1,6 +1,8 @@
 """The paper's policy with eyes: on its autoencoder's embedding, and on the picture itself."""
 
 from collections.abc import Mapping
+from functools import cached_property
+from typing import Any
 
 import numpy as np
 import torch
@@ -39,9 +41,9 @@ class Cnn(Mlp):
     width = Mlp.width + CHANNELS[-1] * (WINDOW // 4) ** 2
     batch = 16
 
-    def untaught(self) -> Mapping[str, Array]:
+    def first_weights(self) -> dict[str, Array]:
         """Draw the convolutions too."""
-        rng, state = stream(self.seed, "cnn"), dict(super().untaught())
+        rng, state = stream(self.seed, "cnn"), super().first_weights()
         for layer in range(2):
             state |= draw_layer(
                 rng, f"conv{layer}", CHANNELS[layer] * KERNEL**2, CHANNELS[layer + 1]
@@ -60,8 +62,16 @@ class Cnn(Mlp):
         moved = grid_sample(picture.expand(len(qpos), -1, -1, -1), grid, align_corners=False)
         return np.hstack([super().inputs(world, goal, qpos, qvel), moved.flatten(1).numpy() - 0.5])
 
+    def offsets(self, inputs: Floats) -> Floats:
+        """Go through torch, which has the convolutions."""
+        return self.forward(self._tensors, torch.from_numpy(inputs).expand(MEMBERS, -1, -1)).numpy()
+
+    @cached_property
+    def _tensors(self) -> dict[str, Tensor]:
+        return {name: torch.tensor(value) for name, value in self.state.items()}
+
     @classmethod
-    def forward(cls, weights: Mapping[str, Tensor], x: Tensor) -> Tensor:
+    def forward(cls, weights: Mapping[str, Any], x: Any) -> Any:
         """Run each member's convolutions as one group of a single convolution."""
         state, seen = x[..., : Mlp.width], x[..., Mlp.width :]
         seen = seen.transpose(0, 1).reshape(x.shape[1], -1, WINDOW, WINDOW)

@@ -34,7 +34,7 @@ class Imaging:
 
     def close(self) -> None:
         """Release OpenGL on the thread that holds it."""
-        self._renderer.submit(lambda: "_camera" in vars(self) and self._camera.close())
+        self._renderer.submit(lambda: self._camera.close() if "_camera" in vars(self) else None)
         self._renderer.shutdown()
 
     @cached_property

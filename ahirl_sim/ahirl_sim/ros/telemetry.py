@@ -67,6 +67,9 @@ class Telemetry:
         if (state := self._state) is None:
             return
         self._shown_at, stamp = time.monotonic(), state.stamp
+        self._clock.publish(Clock(clock=stamp))
+        if not any(each.get_subscription_count() for each in (self._tf, self._odom, self._joints)):
+            return
         body = Rotation.from_quat(state.qpos[3:7], scalar_first=True)
         place = self._odom_turn.apply(state.qpos[:3] - self._odom_place, inverse=True)
         turn = (self._odom_turn.inv() * body).as_quat(scalar_first=True)
@@ -85,7 +88,6 @@ class Telemetry:
         joints = JointState(header=Header(stamp=stamp), name=list(ant.JOINT_NAMES))
         joints.position, joints.velocity = state.qpos[7:].tolist(), state.qvel[6:].tolist()
 
-        self._clock.publish(Clock(clock=stamp))
         self._tf.publish(TFMessage(transforms=frames + _links(state, moving=True)))
         self._odom.publish(odom)
         self._joints.publish(joints)

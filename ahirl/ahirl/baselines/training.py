@@ -1,0 +1,105 @@
+"""Training a baseline on `four-rooms` from scratch, and testing it as it learns."""
+
+import json
+import time
+from collections import Counter
+from collections.abc import Callable
+from dataclasses import asdict, replace
+from itertools import count
+from pathlib import Path
+
+import torch
+from safetensors.torch import save
+
+from ahirl.baselines import hac
+from ahirl.baselines.arena import Arena
+from ahirl.baselines.hierarchy import BaselineSettings, Hierarchy, Progress
+from ahirl.baselines.hiro import Hiro
+from ahirl.evaluation import shares
+from ahirl_low_level.ddpg import DDPGSettings
+from ahirl_sim.mazes import Split
+from ahirl_sim.tasks import Outcome
+from ahirl_sim.worlds import Worlds
+
+WORLD = "four-rooms"
+
+
+def _hac(steps: int, horizons: tuple[int, ...], reaches: tuple[float, ...]) -> BaselineSettings:
+    discount = 0.95
+    bounded = DDPGSettings(value_range=(hac.worst(discount), 0.0), critic_rate=1e-3)
+    return BaselineSettings(
+        steps=steps,
+        horizons=horizons,
+        reaches=reaches,
+        legs=bounded,
+        guides=replace(bounded, actor_rate=5e-4, saturation_penalty=0.01),
+        discounts=(discount, discount),
+    )
+
+
+BASELINES: dict[str, tuple[type[Hierarchy], BaselineSettings]] = {
+    "hac2": (hac.Hac, _hac(12_000, (23,), (3.0,))),
+    "hac3": (hac.Hac, _hac(12_000, (15, 4), (2.0, 4.0))),
+    "hiro": (
+        Hiro,
+        BaselineSettings(
+            steps=12_000,
+            horizons=(10,),
+            reaches=(3.0,),
+            legs=DDPGSettings(),
+            guides=DDPGSettings(critic_rate=1e-3),
+            discounts=(0.95, 0.95),
+        ),
+    ),
+}
+
+
+class BaselineTraining:
+    """Runs on one core. A seed gives the same result under any load."""
+
+    def __init__(self, name: str, seed: int, steps: int | None = None) -> None:
+        torch.set_num_threads(1)
+        kind, settings = BASELINES[name]
+        self.settings = replace(settings, steps=steps or settings.steps)
+        self.hierarchy, self._seed, self._worlds = kind(self.settings, seed), seed, Worlds(WORLD)
+        tasks = (self._worlds.task(seed, number, "teach") for number in count())
+        self._arena, self._progress = Arena(tasks, settings.ants), self._fresh(settings.ants)
+        self._steps, self._seconds = 0, 0.0
+
+    def train(self, until: int, tick: Callable[[], object] = lambda: None) -> dict[str, float]:
+        """Go on to so many steps of all ants, and return what has been spent."""
+        hierarchy, arena, progress = self.hierarchy, self._arena, self._progress
+        began = time.perf_counter()
+        while self._steps < until:
+            step = arena.step(hierarchy.act(progress, arena.now, arena.goals, explore=True))
+            hierarchy.advance(progress, step)
+            hierarchy.remember(progress, step)
+            hierarchy.learn(pace=min(1.0, 2 - 2 * self._steps / self.settings.steps))
+            self._steps += 1
+            tick()
+        self._seconds += time.perf_counter() - began
+        return {"labels": 0, "steps": self._steps * self.settings.ants, "seconds": self._seconds}
+
+    def score(self, episodes: int, split: Split = "test") -> dict[str, float]:
+        """Return success, falls and timeouts with no exploration."""
+        tasks = (self._worlds.task(self._seed, number, split) for number in range(episodes))
+        ants = min(episodes, self.settings.ants)
+        arena, progress, outcomes = Arena(tasks, ants), self._fresh(ants), Counter[Outcome]()
+        while arena.running:
+            step = arena.step(self.hierarchy.act(progress, arena.now, arena.goals, explore=False))
+            self.hierarchy.advance(progress, step)
+            outcomes.update(step.outcomes[step.ended].tolist())
+        return shares(outcomes)
+
+    def save(self, path: Path) -> None:
+        """Write each level's actor, with the settings that made it."""
+        learners = [self.hierarchy.legs.ddpg, *(each.ddpg for each in self.hierarchy.guides)]
+        weights = {
+            f"level{number}.{name}": value
+            for number, ddpg in enumerate(learners)
+            for name, value in ddpg.actor.state_dict().items()
+        }
+        path.write_bytes(save(weights, metadata={"settings": json.dumps(asdict(self.settings))}))
+
+    def _fresh(self, ants: int) -> Progress:
+        return Progress(len(self.hierarchy.replays), ants)

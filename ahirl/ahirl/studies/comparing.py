@@ -1,0 +1,50 @@
+"""Making the paper's study of runs that were taught already."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from ahirl.studies import paper
+from ahirl.studies.jobs import Job, Reviewing
+from ahirl.studies.study import Study
+from ahirl_high_level.run import Run
+from ahirl_high_level.settings import Settings
+from ahirl_sim.errors import InputError
+
+_METHOD = ("policy", "start", "ask", "schedule", "warmup", "pool")
+
+STUDY: Study = replace(
+    paper.STUDY,
+    title="Taught runs, by method",
+    about=(
+        "Each run is measured on its own world, as it stood at several stages of its teaching. "
+        "The planner has the map and a search, and the paper's network never sees the maze."
+    ),
+    methods={},
+)
+
+
+def method_of(settings: Settings) -> str:
+    """Name a run's method as the paper study does, or else by how it differs from the default."""
+    own = settings.model_dump(include=set(_METHOD))
+    usual = Settings().model_dump()
+    changes = [v if isinstance(v, str) else f"{k}{v}" for k, v in own.items() if v != usual[k]]
+    known = (n for n, each in paper.METHODS.items() if each.model_dump(include=set(own)) == own)
+    world = Path(settings.world).stem + (f"*{settings.scale:g}" if settings.scale != 1 else "")
+    suffix = paper.SUFFIXES.get(settings.world, f"@{'+'.join([world, *settings.floor])}")
+    return next(known, "+".join(["default", *changes])) + suffix
+
+
+def jobs(folders: Sequence[Path], episodes: int) -> list[Job]:
+    """Return a job for each run, in the order of their seeds."""
+    found, ids = [], Counter[str]()
+    for folder in folders:
+        with Run.read(folder) as run:
+            settings, ids[run.id] = run.settings, ids[run.id] + 1
+            if ids[run.id] > 1:
+                raise InputError(f"{folder} is named twice, or is a copy of another of these runs")
+        settings.worlds()  # refuses a map that is gone
+        fields = {"method": method_of(settings), "seed": settings.seed, "test_episodes": episodes}
+        found.append(Reviewing.of(folder=folder, **fields))
+    return sorted(found, key=lambda job: job.seed)
