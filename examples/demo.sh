@@ -11,7 +11,7 @@ done
 
 ahirl teach "$run" --operator scripted --labels 0
 before=$(ahirl eval "$run" --episodes 100)
-ahirl teach "$run" --operator scripted --labels 30 --viewer web --speed 15
+ahirl teach "$run" --operator scripted --labels 30 --viewer web --speed 25
 after=$(ahirl eval "$run" --picture "$run/routes.png")
 
 echo "before: $before"

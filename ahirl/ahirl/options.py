@@ -3,16 +3,15 @@
 from pathlib import Path
 from typing import Any, ClassVar, Literal, Self
 
-import yaml
 from pydantic import Field, FiniteFloat
 
 from ahirl_high_level.settings import Checked, Settings
-from ahirl_sim.errors import InputError, describe
+from ahirl_sim.errors import InputError
 from ahirl_sim.mazes import GENERATORS
+from ahirl_sim.yaml_files import read_yaml
 
 Viewer = Literal["web", "rviz", "none"]
 PARAMS_HELP = "A ROS parameter file that sets any of these by name"
-MAX_PARAMS_BYTES = 1_000_000
 _ROS_OWN = ("use_sim_time", "start_type_description_service")
 
 
@@ -130,12 +129,7 @@ class Replay(Options):
 
 def _read_params(path: Path) -> dict[str, Any]:
     """Return the parameters of all nodes in a file. No two nodes have one of the same name."""
-    try:
-        if path.stat().st_size > MAX_PARAMS_BYTES:
-            raise InputError(f"{path}: a parameter file is at most {MAX_PARAMS_BYTES:,} bytes")
-        sections = [yaml.safe_load(path.read_bytes())]
-    except (OSError, yaml.YAMLError) as error:
-        raise InputError(f"{path}: {describe(error)}") from None
+    sections = [read_yaml(path)]
     found: dict[str, Any] = {}
     for number, section in enumerate(sections):  # which grows: namespaces nest
         if not isinstance(section, dict) or number > 100:

@@ -2,7 +2,6 @@
 
 import copy
 import math
-from collections.abc import Callable
 from dataclasses import dataclass
 from itertools import pairwise
 from typing import NamedTuple
@@ -62,20 +61,12 @@ class DDPG:
     """An actor, a critic and their slow copies."""
 
     def __init__(
-        self,
-        *,
-        observations: int,
-        actions: int,
-        settings: DDPGSettings,
-        seed: int,
-        critic_input: Callable[[Tensor, Tensor], Tensor] = lambda *both: torch.cat(both, dim=1),
+        self, *, observations: int, actions: int, settings: DDPGSettings, seed: int
     ) -> None:
-        """`critic_input` joins observations and actions, and may add features of the two."""
         generator = torch.Generator().manual_seed(seed)
-        self.settings, self._join = settings, critic_input
-        joined = critic_input(torch.zeros(1, observations), torch.zeros(1, actions)).shape[1]
+        self.settings = settings
         self.actor = Network((observations, *settings.hidden, actions), generator)
-        self.critic = Network((joined, *settings.hidden, 1), generator)
+        self.critic = Network((observations + actions, *settings.hidden, 1), generator)
         self.target_actor, self.target_critic = copy.deepcopy((self.actor, self.critic))
         self._actor_weights = list(self.actor.parameters())
         self._weights: list[Tensor] = [*self.actor.parameters(), *self.critic.parameters()]
@@ -107,13 +98,13 @@ class DDPG:
         """Take one step on the critic's Bellman error and on the actor's value."""
         with torch.no_grad():
             next_action = self.target_actor.forward(next_seen).tanh_()
-            next_value = self._value(self.target_critic, next_seen, next_action)
+            next_value = _value(self.target_critic, next_seen, next_action)
             target = (reward + discount * next_value).clamp_(*self.settings.value_range)
 
         self._optimizer.zero_grad()
-        mse_loss(self._value(self.critic, seen, action), target).backward()
+        mse_loss(_value(self.critic, seen, action), target).backward()
         drive = self.actor.forward(seen)
-        value = self._value(self.critic, seen, drive.tanh()).mean()
+        value = _value(self.critic, seen, drive.tanh()).mean()
         loss = self.settings.saturation_penalty * drive.square().mean() - value
         loss.backward(inputs=self._actor_weights)
         self._optimizer.step()
@@ -121,5 +112,6 @@ class DDPG:
         with torch.no_grad():
             torch._foreach_lerp_(self._targets, self._weights, self.settings.target_rate)
 
-    def _value(self, critic: Network, seen: Tensor, action: Tensor) -> Tensor:
-        return critic.forward(self._join(seen, action)).squeeze(1)
+
+def _value(critic: Network, seen: Tensor, action: Tensor) -> Tensor:
+    return critic.forward(torch.cat([seen, action], dim=1)).squeeze(1)

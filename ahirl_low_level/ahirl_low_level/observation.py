@@ -6,7 +6,7 @@ Points in the plane are complex numbers, so that turning one is a product.
 import numpy as np
 
 from ahirl_sim import ant
-from ahirl_sim.arrays import Array, Floats
+from ahirl_sim.arrays import Array, Bools, Floats
 
 BODY_SIZE = 26
 SIZE = BODY_SIZE + 3
@@ -42,6 +42,11 @@ def observe_body(qpos: Floats, qvel: Floats) -> tuple[Floats, Array]:
     body[:, JOINTS:JOINT_SPEEDS] = 2 * (qpos[:, 7:] * JOINT_SIGNS - _REST)
     body[:, JOINT_SPEEDS:] = qvel[:, 6:] * (JOINT_SIGNS / 4)
     return body, turn
+
+
+def is_steady(body: Floats) -> Bools:
+    """Tell which torsos are level within 18 degrees, and at most 0.1 m over standing height."""
+    return np.asarray((body[:, 1] < 0.05) & (body[:, 0] < 4 * 0.1))
 
 
 def observe(body: Floats, subgoal: Array, far: float = FAR) -> Floats:

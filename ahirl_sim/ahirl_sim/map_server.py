@@ -14,9 +14,9 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, FiniteFloat,
 
 from ahirl_sim.arrays import Floats, Ints, Pose
 from ahirl_sim.errors import InputError, describe
+from ahirl_sim.yaml_files import read_yaml
 
 MAX_PIXELS = 100_000_000
-MAX_YAML_BYTES = 1_000_000
 FREE, OCCUPIED, UNKNOWN = 0, 100, -1
 
 
@@ -94,14 +94,11 @@ def is_yaml(path: Path) -> bool:
 
 
 def _read_description(path: Path) -> _Description:
+    if not isinstance(fields := read_yaml(path), dict):
+        raise InputError(f"{path}: expected 'key: value' lines, such as 'image: map.pgm'")
     try:
-        if path.stat().st_size > MAX_YAML_BYTES:
-            raise InputError(f"{path}: a map's YAML file is at most {MAX_YAML_BYTES:,} bytes")
-        fields = yaml.safe_load(path.read_bytes())
-        if not isinstance(fields, dict):
-            raise InputError(f"{path}: expected 'key: value' lines, such as 'image: map.pgm'")
         return _Description.model_validate(fields)
-    except (OSError, yaml.YAMLError, ValidationError) as error:
+    except ValidationError as error:
         raise InputError(f"{path}: {describe(error)}") from None
 
 

@@ -2,6 +2,7 @@
 
 import zlib
 from typing import Any
+from weakref import WeakValueDictionary
 
 import numpy as np
 
@@ -11,6 +12,8 @@ from ahirl_sim.world import MAX_CELLS, World
 _WALL = 128
 _VIEW = b"view"
 _MOST_BYTES = 5 * MAX_CELLS
+# Nodes and labels that hold the same world share it, and so all that is worked out about it.
+_IN_USE: WeakValueDictionary[str, World] = WeakValueDictionary()
 
 
 def pack_world(world: World) -> dict[str, Any]:
@@ -46,4 +49,5 @@ def unpack_world(fields: Any) -> World:
         raise InputError(f"the world's cells are damaged: {error}") from None
     names, generated = tuple(fields.floor_names), bool(fields.generated)
     walls, floors = cells >= _WALL, cells % _WALL
-    return World(walls, float(fields.cell), (x, y, yaw), floors, names, generated, view)
+    world = World(walls, float(fields.cell), (x, y, yaw), floors, names, generated, view)
+    return _IN_USE.setdefault(world.id, world)

@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import math
+import threading
+import time
 from dataclasses import dataclass
 from functools import lru_cache
 
@@ -15,6 +17,10 @@ from ahirl_sim.arrays import Floats, Ints, Point
 from ahirl_sim.world import World
 
 IMPASSABLE = 1e9  # finite, so that a search can leave such a cell
+
+# scipy's search holds the GIL, so a run of large ones would starve the nodes and the display.
+LARGE = 10_000  # cells, past which a background thread pauses after each search
+PAUSE_PER_CELL, LONGEST_PAUSE = 1.5e-7, 0.02  # s
 
 # Sixteen moves, as (rows, columns), keep lengths within 3% of the straight line's.
 MOVES = np.array([(r, c) for r in range(-2, 3) for c in range(-2, 3) if math.gcd(r, c) == 1])
@@ -58,6 +64,8 @@ class Routes:
         source = int(world.cells(goal))
         cost_to_go, successor = dijkstra(graph, indices=source, return_predecessors=True)
         successor[source] = source
+        if cost.size > LARGE and threading.current_thread() is not threading.main_thread():
+            time.sleep(min(cost.size * PAUSE_PER_CELL, LONGEST_PAUSE))
         return cls(world, goal, cost_to_go, successor)
 
     def path(self, start: Point) -> Floats:

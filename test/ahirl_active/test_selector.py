@@ -63,3 +63,8 @@ def test_random_starts_are_not_passed_off_as_chosen():
     assert len(choose(5, warmup=5)[1].candidates) == 60
     with pytest.raises(InputError, match="can tell nothing"):
         choose(start="noise")
+
+
+def test_the_papers_pool_grows_from_11_to_60():
+    selector = Selector(Settings(schedule="paper", warmup=50))
+    assert [selector.pool(deal) for deal in (50, 51, 99, 200)] == [11, 12, 60, 60]

@@ -3,6 +3,7 @@ from itertools import count
 
 import numpy as np
 import pytest
+from support.lessons import stored_labels, teach_offline
 
 from ahirl.evaluation import Exam
 from ahirl.offline import Lesson
@@ -112,3 +113,16 @@ def test_the_papers_mlp_learns_one_maze(controller):
     exam = Exam(worlds=lesson.worlds, controller=controller, episodes=30)
     untaught = exam.score(lesson.teach(labels=0))["success"]
     assert exam.score(lesson.teach(labels=250))["success"] > untaught + 0.2
+
+
+def test_the_papers_schedule_refits_in_rounds_and_resumes_the_same(controller, tmp_path):
+    given = {"schedule": "paper", "policy": "mlp", "ask": "always", "start": "random"}
+    lesson = Lesson(Settings.of(**given), ScriptedOperator("scripted", 0), controller)
+    updates = [lesson.teach(episodes=n).state["updates"].item() for n in (1, 9, 10, 14, 15)]
+    assert 0 == updates[0] == updates[1] < updates[2] == updates[3] < updates[4]
+
+    for episodes in (12, 15):
+        teach_offline(tmp_path, labels=None, episodes=episodes, **given)
+    assert [each.point for each in stored_labels(tmp_path)] == [
+        each.point for each in lesson.learner.labels
+    ]

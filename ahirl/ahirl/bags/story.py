@@ -1,7 +1,6 @@
 """What a bag says about a run."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 from functools import cache
 from typing import Any
 
@@ -14,7 +13,6 @@ from ahirl_high_level.ros.messages import label_of
 from ahirl_sim.errors import InputError
 from ahirl_sim.ros import topics
 from ahirl_sim.ros.topics import Topic
-from ahirl_sim.world import World
 
 
 @cache
@@ -53,7 +51,6 @@ class Taught:
         self._labels: dict[str, tuple[int, int, Label]] = {}  # with its run's place, and its own
         self._undone: set[str] = set()
         self._numbers: dict[str, set[int]] = {}  # by run
-        self._worlds: dict[str, World] = {}
         for topic, entry in entries(bag, topics.RUN, topics.LABEL):
             try:
                 message = catalog.decode(topic, entry.content)
@@ -87,6 +84,4 @@ class Taught:
             self._undone.add(message.id)
         if message.id not in self._labels:
             label = label_of(message)
-            # Labels on one map share it, or a large one would fill the memory.
-            label = replace(label, world=self._worlds.setdefault(label.world.id, label.world))
             self._labels[label.id] = self.runs.index(message.tick.run), message.number, label

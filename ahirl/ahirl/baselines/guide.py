@@ -1,8 +1,6 @@
 """A level above the legs: DDPG from the ant's position and a goal to a subgoal."""
 
 import numpy as np
-import torch
-from torch import Tensor
 
 from ahirl_low_level.ddpg import DDPG, DDPGSettings, Transitions
 from ahirl_sim.arrays import Array, Floats
@@ -17,9 +15,7 @@ class Guide:
     def __init__(self, settings: DDPGSettings, seed: int, reach: float) -> None:
         self.reach = reach
         size = self._see(np.zeros(1, complex), np.zeros(1, complex)).shape[1]
-        self.ddpg = DDPG(
-            observations=size, actions=2, settings=settings, seed=seed, critic_input=self._join
-        )
+        self.ddpg = DDPG(observations=size, actions=2, settings=settings, seed=seed)
 
     def act(self, position: Array, goal: Array, noise: Floats | float = 0.0) -> Array:
         """Return subgoals."""
@@ -41,12 +37,6 @@ class Guide:
         return Transitions(
             self._see(before, goal), action, reward, discount, self._see(after, goal)
         )
-
-    def _join(self, seen: Tensor, action: Tensor) -> Tensor:
-        """Tell the critic where on the map the subgoal lies, too."""
-        place = seen[:, :2] / 2 + action * (2 * self.reach / SIZE)
-        phases = (place[..., None] * torch.from_numpy(_WAVES)).flatten(1)
-        return torch.cat([seen, action, phases.sin(), phases.cos()], dim=1)
 
     def _see(self, position: Array, goal: Array) -> Floats:
         """Waves of the coordinates let a small network tell places a door's width apart."""

@@ -8,6 +8,7 @@ from ahirl.baselines.arena import Step
 from ahirl.baselines.hierarchy import Hierarchy, Progress
 from ahirl_low_level.ddpg import Transitions
 from ahirl_low_level.legs import Legs
+from ahirl_low_level.observation import is_steady
 from ahirl_sim.arrays import Array, Bools, Floats
 from ahirl_sim.tasks import SUCCESS_RADIUS
 
@@ -52,7 +53,9 @@ class Hac(Hierarchy):
     def learn(self, pace: float) -> None:
         """Train all levels side by side."""
         steps, goal = self._hindsight_goals(0)
-        sparse = self._sparse_reward(steps, goal, self.settings.discounts[0])
+        # As in HAC's ant, a subgoal has a posture: else the legs learn to dive for it.
+        arrived = _within(goal, steps.after) & is_steady(steps.bodies[:, 1])
+        sparse = _sparse_reward(arrived, steps.fell, self.settings.discounts[0])
         self.legs.ddpg.learn(self.legs.transitions(steps, goal, *sparse), self.settings.batch, pace)
         for level, guide in enumerate(self.guides, start=1):
             if self.replays[level].ready:
@@ -61,7 +64,8 @@ class Hac(Hierarchy):
     def moves(self, level: int) -> Transitions:
         """Draw what a level above the legs learns from."""
         moves, goal = self._hindsight_goals(level)
-        reward, discount = self._sparse_reward(moves, goal, self.settings.discounts[1])
+        arrived = _within(goal, moves.after)
+        reward, discount = _sparse_reward(arrived, moves.fell, self.settings.discounts[1])
         # Subgoal testing: a subgoal that was missed without noise gets the worst value.
         penalised = moves.failed_test & (self.rng.random(len(goal)) < PENALISED)
         # Hindsight action: any other move counts as if its end had been the subgoal.
@@ -81,13 +85,10 @@ class Hac(Hierarchy):
         drawn, hindsight = replay.take(rows), (later >= 0) & (self.rng.random(count) < HINDSIGHT)
         return drawn, np.where(hindsight, replay.achieved(later), drawn.goal)
 
-    def _sparse_reward(
-        self, drawn: SimpleNamespace, goal: Array, discount: float
-    ) -> tuple[Floats, Floats]:
-        """Return reward and discount. A fallen ant would get -1 for ever."""
-        missed = ~_within(goal, drawn.after)
-        reward = np.where(drawn.fell, worst(discount), -UNIT * missed)
-        return reward, discount * (missed & ~drawn.fell)
+
+def _sparse_reward(arrived: Bools, fell: Bools, discount: float) -> tuple[Floats, Floats]:
+    """Return reward and discount. A fallen ant would get -1 for ever."""
+    return np.where(fell, worst(discount), -UNIT * ~arrived), discount * ~(arrived | fell)
 
 
 def _within(goal: Array, position: Array) -> Bools:

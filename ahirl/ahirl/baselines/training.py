@@ -22,28 +22,31 @@ from ahirl_sim.tasks import Outcome
 from ahirl_sim.worlds import Worlds
 
 WORLD = "four-rooms"
+STEPS = 8000
 
 
-def _hac(steps: int, horizons: tuple[int, ...], reaches: tuple[float, ...]) -> BaselineSettings:
+def _hac(horizons: tuple[int, ...], reaches: tuple[float, ...]) -> BaselineSettings:
     discount = 0.95
-    bounded = DDPGSettings(value_range=(hac.worst(discount), 0.0), critic_rate=1e-3)
+    bounded = DDPGSettings(
+        critic_rate=1e-3, saturation_penalty=0.01, value_range=(hac.worst(discount), 0.0)
+    )
     return BaselineSettings(
-        steps=steps,
+        steps=STEPS,
         horizons=horizons,
         reaches=reaches,
         legs=bounded,
-        guides=replace(bounded, actor_rate=5e-4, saturation_penalty=0.01),
+        guides=replace(bounded, actor_rate=5e-4),
         discounts=(discount, discount),
     )
 
 
 BASELINES: dict[str, tuple[type[Hierarchy], BaselineSettings]] = {
-    "hac2": (hac.Hac, _hac(12_000, (23,), (3.0,))),
-    "hac3": (hac.Hac, _hac(12_000, (15, 4), (2.0, 4.0))),
+    "hac2": (hac.Hac, _hac((23,), (3.0,))),
+    "hac3": (hac.Hac, _hac((15, 4), (2.0, 4.0))),
     "hiro": (
         Hiro,
         BaselineSettings(
-            steps=12_000,
+            steps=STEPS,
             horizons=(10,),
             reaches=(3.0,),
             legs=DDPGSettings(),

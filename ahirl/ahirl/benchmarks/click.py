@@ -16,6 +16,7 @@ from std_msgs.msg import Header
 from visualization_msgs.msg import InteractiveMarkerFeedback as Feedback
 
 from ahirl.benchmarks import stacks
+from ahirl.benchmarks.shelves import write_shelves
 from ahirl_msgs import msg
 from ahirl_operator.gestures import DOUBLE_CLICK
 from ahirl_operator.ros import controls
@@ -27,36 +28,32 @@ from ahirl_sim.ros import convert, topics
 from ahirl_sim.ros.node import GraphNode, spin
 from ahirl_sim.worlds import Worlds
 
-CLICKS = 40
+CLICKS = 20
+UNNOTICED = 50.0  # ms
 SPEED = 4
 THINKING = DOUBLE_CLICK + 0.1  # s before each click
 PATIENCE = 60.0  # s without a click, after which the stack is taken to be stuck
 
 
 def measure(world: str | None = None, clicks: int = CLICKS) -> dict[str, Any]:
-    """Time clicks on `rooms`, and on `world` or else on a map as large as a warehouse."""
+    """Time clicks on `rooms`, and on `world` or else on a warehouse and on ten times one."""
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         if world:
             Worlds(world)  # refuses a wrong one now
-        else:
-            (folder / "shelves.txt").write_text(_shelves())
-        worlds = "rooms", world or str(folder / "shelves.txt")
+        worlds = ["rooms", world] if world else ["rooms", *map(str, write_shelves(folder))]
         figures = {
             Path(each).stem: _time_clicks(each, folder / f"run{number}", clicks)
             for number, each in enumerate(worlds)
         }
+    ours = max(each["subgoal_p95_ms"] for each in figures.values())
     return {
-        "ours": max(each["subgoal_p95_ms"] for each in figures.values()),
-        "unit": "ms from a click to its subgoal, 95th percentile, on the slower world",
+        "ours": ours,
+        "peer": UNNOTICED,
+        "ratio": UNNOTICED / ours,
+        "unit": "ms from a click to its subgoal, 95th percentile, on the slowest world; the aim",
         "worlds": figures,
     }
-
-
-def _shelves() -> str:
-    """Return a text grid of 30 x 50 m."""
-    aisle, shelf = "#" + "." * 28 + "#", "#" + "...." + "########...." * 2 + "#"
-    return "\n".join(["#" * 30, *([aisle] * 4 + [shelf]) * 9, *[aisle] * 3, "#" * 30])
 
 
 def _time_clicks(world: str, run: Path, clicks: int) -> dict[str, float]:

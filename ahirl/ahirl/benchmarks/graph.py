@@ -7,6 +7,7 @@ import time
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import psutil
 from tqdm import tqdm
 
@@ -19,6 +20,7 @@ from ahirl_sim.ros import topics
 from ahirl_sim.ros.node import GraphNode, spin
 
 LABELS = 60
+WATCHED_STEPS, BURST = 600, 12
 REST = 5.0  # s
 SETTLING = 2.0  # s
 PATIENCE = 60.0  # s
@@ -34,6 +36,9 @@ def measure(world: str = "rooms", labels: int = LABELS, rest: float = REST) -> d
             figures[layout] = {
                 "steps_per_s": round(rate),
                 "times_real_time": round(rate * ant.CONTROL_STEP, 1),
+                "steps_per_s_between_clicks": round(
+                    _between_clicks(Path(f"{run}_2"), apart, world)
+                ),
                 "bare_round_trips_per_s": round(echo.round_trips(run, apart, rest / 2)),
                 **_at_rest(Path(name, f"{layout}_waiting"), apart, rest, world=world, port=0),
             }
@@ -72,13 +77,17 @@ def _flat_out(run: Path, apart: bool, **flags: Any) -> float:
     return steps / (labels[-1].time - labels[0].time)
 
 
+def _between_clicks(run: Path, apart: bool, world: str) -> float:
+    """Return the rate of the lockstep alone, from the usual time between two states."""
+    with stacks.running(_commands(run, apart, world=world, operator="scripted"), run):
+        times = _listen(run, topics.STATE, WATCHED_STEPS)
+    return float(BURST / np.median(np.diff(times[::BURST])))
+
+
 def _at_rest(run: Path, apart: bool, rest: float, **flags: Any) -> dict[str, float]:
-    commands, asked, began = _commands(run, apart, **flags), list[float](), time.monotonic()
+    commands, began = _commands(run, apart, **flags), time.monotonic()
     with stacks.running(commands, run) as started:
-        if not spin([lambda: _Listener(asked, namespace=stacks.namespace_for(run))]):
-            raise KeyboardInterrupt
-        if not asked:
-            raise stacks.stopped(run)
+        asked = _listen(run, topics.REQUEST, 1)
         time.sleep(min(SETTLING, rest))
         watched = [psutil.Process(each.pid) for each in started]
         before = sum(sum(each.cpu_times()[:2]) for each in watched)
@@ -91,11 +100,22 @@ def _at_rest(run: Path, apart: bool, rest: float, **flags: Any) -> dict[str, flo
         }
 
 
-class _Listener(GraphNode):
-    """Notes when the first request comes."""
+def _listen(run: Path, topic: topics.Topic, count: int) -> list[float]:
+    """Return when a stack's first messages on a topic came."""
+    times: list[float] = []
 
-    def __init__(self, asked: list[float], **options: Any) -> None:
-        super().__init__("listener", **options)
-        self.listen(topics.REQUEST, lambda _: asked.append(time.monotonic()))
+    def listener() -> GraphNode:
+        node = GraphNode("listener", namespace=stacks.namespace_for(run))
         give_up = time.monotonic() + PATIENCE
-        self.every(0.1, lambda: setattr(self, "finished", asked or time.monotonic() > give_up))
+        node.listen(topic, lambda _: times.append(time.monotonic()))
+        node.every(
+            0.1,
+            lambda: setattr(node, "finished", len(times) >= count or time.monotonic() > give_up),
+        )
+        return node
+
+    if not spin([listener]):
+        raise KeyboardInterrupt
+    if len(times) < count:
+        raise stacks.stopped(run)
+    return times

@@ -38,4 +38,4 @@ def running(commands: Sequence[list[str]], run: Path) -> Iterator[list[subproces
 def stopped(run: Path) -> InputError:
     """Say why a stack did not do its part."""
     last = run.with_suffix(".log").read_text().strip().rpartition("\n")[2]
-    return InputError(f"teaching stopped early: {last}")
+    return InputError(f"a command stopped early: {last}")

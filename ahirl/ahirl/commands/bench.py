@@ -11,7 +11,7 @@ from ahirl_sim.errors import InputError
 
 def define(parser: ArgumentParser) -> None:
     """Add the arguments."""
-    parser.add_argument("name", choices=("sim", "graph", "click", "controller"))
+    parser.add_argument("name", choices=("sim", "graph", "click", "sizes", "controller"))
     parser.add_argument("--world", help="A kind of maze or a map, to time on")
     add_json(parser)
     parser.set_defaults(run_command=bench)
@@ -19,8 +19,8 @@ def define(parser: ArgumentParser) -> None:
 
 def bench(name: str, world: str | None, as_json: bool) -> None:
     """Run a benchmark, and print what it measured."""
-    if world and name == "controller":
-        raise InputError("the controller trains on an open floor, and takes no --world")
+    if world and name in ("sizes", "controller"):
+        raise InputError(f"the {name} benchmark takes no --world")
     try:
         benchmark = import_module(f"{benchmarks.__name__}.{name}")
     except ModuleNotFoundError as error:

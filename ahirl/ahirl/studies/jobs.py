@@ -94,8 +94,9 @@ class Teaching(Job):
             seconds += time.perf_counter() - began
             exam = final if self.unit == "labels" or mark == self.marks[-1] else early
             spent = _spent(len(lesson.learner.labels), lesson.dagger.dealt)
-            costs = {"steps": steps + lesson.steps, "seconds": seconds}
-            curve.append(spent | costs | exam.score(policy))
+            if self.own_controller:  # elsewhere a time would be all that differs between reruns
+                spent |= {"steps": steps + lesson.steps, "seconds": seconds}
+            curve.append(spent | exam.score(policy))
         lesson.learner.close()
         starts = describe_starts(settings, lesson.learner.labels, lesson.learner.store.episodes())
         return {"curve": curve, "starts": starts}

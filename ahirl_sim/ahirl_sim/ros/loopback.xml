@@ -32,7 +32,7 @@
         </initialPeersList>
         <discovery_config>
           <leaseDuration><sec>3</sec></leaseDuration>
-          <leaseAnnouncement><sec>0</sec><nanosec>250000000</nanosec></leaseAnnouncement>
+          <leaseAnnouncement><sec>0</sec><nanosec>500000000</nanosec></leaseAnnouncement>
         </discovery_config>
       </builtin>
     </rtps>
