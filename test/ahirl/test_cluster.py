@@ -1,5 +1,6 @@
 """A real Ray cluster of two nodes, in a network of its own."""
 
+import secrets
 import socket
 import sys
 import tempfile
@@ -27,7 +28,11 @@ def busy_worker(node):
     return None
 
 
-def test_a_study_on_two_nodes_survives_a_killed_worker_and_equals_a_local_one(processes, tmp_path):
+def test_a_study_on_two_nodes_survives_a_killed_worker_and_equals_a_local_one(
+    processes, tmp_path, monkeypatch
+):
+    monkeypatch.setenv("RAY_AUTH_MODE", "token")
+    monkeypatch.setenv("RAY_AUTH_TOKEN", secrets.token_hex())
     host = Host(processes)
     with tempfile.TemporaryDirectory() as short:  # for the paths of Ray's sockets
         flags = ["--head", "--include-dashboard=false", "--disable-usage-stats"]

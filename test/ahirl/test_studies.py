@@ -28,7 +28,7 @@ def test_the_paper_study_writes_its_report_and_resumes(tmp_path):
     results, methods = results_in(tmp_path), ["dagger", "noise", "ensemble", "default"]
     assert list(results) == methods + [f"{name}-fixed" for name in methods]
     assert results["default"]["success"] == 1
-    assert results["default"]["labels"] < 30 < 100 < results["dagger"]["labels"]
+    assert results["default"]["labels"] < 30 < 70 < results["dagger"]["labels"]
     assert len(list(csv.DictReader((tmp_path / "results.csv").read_text().splitlines()))) == 16
     assert (tmp_path / "report.html").read_text().count("data:image/png") == 2
     assert "Multi Policy does better than Pure DAgger is within noise" in first

@@ -100,7 +100,7 @@ def test_one_seed_gives_every_method_the_same_mazes_and_goals(controller):
 
 def test_always_hands_some_answers_to_the_policy_as_beta_falls(controller):
     lesson = lesson_of(controller, ask="always", start="random")
-    lesson.dagger.dealt, by = 76, []
+    lesson.dagger._deals, by = [0] * 76, []
     for _ in range(40):
         lesson.perform(until(lesson, Ask))
         if not isinstance(action := lesson.dagger.next(), Ask | Wait):

@@ -27,7 +27,7 @@ def scene():
     return scene
 
 
-@pytest.mark.parametrize("order", permutations(range(4)))
+@pytest.mark.parametrize("order", list(permutations(range(4))))
 def test_an_episode_is_shown_whatever_order_its_messages_come_in(scene, order):
     tick = "run", 4, 7
     messages = [

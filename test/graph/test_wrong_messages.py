@@ -76,7 +76,9 @@ def wrong_messages(last, old):
 
 
 def test_each_gets_an_error_and_the_labels_are_as_without_them(processes, probe, tmp_path):
-    heard = {topic.name: probe.watch(topic) for topic in topics.LOCKSTEP}
+    heard = {
+        topic.name: probe.watch(topic) for topic in topics.LOCKSTEP if topic not in topics.SEEING
+    }
     stack = processes.ahirl(
         "teach", "run", "--operator", "scripted", "--labels", 99, "--speed", 0.1
     )

@@ -16,7 +16,7 @@ T = TypeVar("T")
 
 
 def on_cluster(address: str, work: Callable[..., T], arguments: Sequence[Any]) -> Iterator[T]:
-    """Yield the results of `work(*each)` as they come."""
+    """Join the cluster, and return the results of `work(*each)` as they come."""
     os.environ.setdefault("RAY_USAGE_STATS_ENABLED", "0")
     try:
         import ray
@@ -29,8 +29,12 @@ def on_cluster(address: str, work: Callable[..., T], arguments: Sequence[Any]) -
                 raise ValueError("give HOST:PORT, or auto")
             socket.create_connection((parts.hostname, parts.port), PATIENCE).close()
         ray.init(address, logging_level=logging.WARNING, log_to_driver=False)
-    except (OSError, ValueError) as error:
-        raise InputError(f"no Ray cluster at {address}: {describe(error)}") from None
+    except (OSError, ValueError, ray.exceptions.RayError) as error:
+        raise InputError(f"can't join a Ray cluster at {address}: {describe(error)}") from None
+    return _results(ray, work, arguments)
+
+
+def _results(ray: Any, work: Callable[..., T], arguments: Sequence[Any]) -> Iterator[T]:
     try:
         task = ray.remote(num_cpus=1, max_retries=RETRIES)(work)
         pending = [task.remote(*each) for each in arguments]

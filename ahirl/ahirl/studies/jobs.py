@@ -22,7 +22,7 @@ Result = dict[str, Any]  # plain JSON
 
 STAGES = (0.1, 0.2, 0.5, 0.75, 1.0)  # of a run's episodes
 EARLY_SHARE = 6  # the stages before the last are tested on one episode in so many
-QUICK_SHARE = 5  # a quick job does one part in so many
+QUICK_MARKS = (10, 15)  # the paper trains first at 10 episodes
 
 
 class Job(Checked):
@@ -70,9 +70,9 @@ class Teaching(Job):
     own_controller: bool = False  # trained first, and counted in the time and the steps
 
     def quick(self) -> Self:
-        """Stop at the second mark."""
-        settings = self.settings.changed(warmup=self.settings.warmup // QUICK_SHARE)
-        return self.but(marks=self.marks[:2], settings=settings)
+        """Stop early, with a warm-up to match."""
+        settings = self.settings.changed(warmup=min(self.settings.warmup, QUICK_MARKS[0]))
+        return self.but(marks=QUICK_MARKS, settings=settings)
 
     def with_settings(self, **values: Any) -> Self:
         """Return the job with another method, after checking that it can run."""

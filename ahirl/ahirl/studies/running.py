@@ -31,7 +31,8 @@ def run_jobs(jobs: Sequence[Job], folder: Path, cluster: str | None = None) -> l
         done = on_cluster(cluster, run_job, [(file.stem, job) for file, job in left.items()])
     else:
         done = on_all_cores([(file.stem, job) for file, job in left.items()])
-    for name, result in tqdm(done, "jobs", len(jobs), initial=len(jobs) - len(left), unit="job"):
+    about = {"initial": len(jobs) - len(left), "unit": "job", "smoothing": 0}
+    for name, result in tqdm(done, "jobs", len(jobs), **about):
         write_atomically(folder / f"{name}.json", json.dumps(result).encode())
     return [json.loads(file.read_bytes()) for file in files]
 
