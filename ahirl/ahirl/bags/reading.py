@@ -17,6 +17,7 @@ from mcap.stream_reader import StreamReader
 from mcap.writer import MCAP0_MAGIC
 from rosbags.interfaces import MessageDefinitionFormat
 from rosbags.rosbag2 import Reader
+from tqdm import tqdm
 
 from ahirl_sim.errors import InputError, describe
 
@@ -43,8 +44,8 @@ class Entry(NamedTuple):
 class Bag:
     """A bag's folder, or one of its files. Iterating reads it from the start, in file order."""
 
-    def __init__(self, path: Path) -> None:
-        self.path = path
+    def __init__(self, path: Path, *, progress: bool = False) -> None:
+        self.path, self._quiet = path, not progress
         self.cut = False  # known once it has been read to the end
         if not path.exists():
             raise InputError(f"{path}: no such bag")
@@ -65,7 +66,8 @@ class Bag:
     def __iter__(self) -> Iterator[Entry]:
         for file in self.files:
             try:
-                for entry in self._read(file):
+                about = {"unit": " messages", "delay": 2, "leave": False, "disable": self._quiet}
+                for entry in tqdm(self._read(file), file.name, **about):
                     # Serialized messages begin with a zero byte, so this is no accident.
                     packed = entry.content.startswith(zstandard.FRAME_HEADER)
                     yield entry._replace(content=_unpack(entry.content)) if packed else entry

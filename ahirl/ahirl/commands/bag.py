@@ -39,7 +39,7 @@ def define(parser: ArgumentParser) -> None:
 
 def info(bag: Path, as_json: bool) -> None:
     """Print what is in a bag's files, whatever its metadata says."""
-    opened = Bag(bag)
+    opened = Bag(bag, progress=True)
     counts: Counter[tuple[str, str]] = Counter()
     first, last = 2**64, 0
     for entry in opened:
@@ -83,7 +83,7 @@ def import_bags(bags: list[Path], run: Path) -> None:
     """Read every bag, and only then change the run."""
     useful = []
     for path in bags:
-        taught = story.Taught(bag := Bag(path))
+        taught = story.Taught(bag := Bag(path, progress=True))
         if not taught.runs:
             if len(bags) > 1:
                 print(f"{path} has no labels", file=sys.stderr)
