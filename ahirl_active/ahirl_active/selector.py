@@ -42,7 +42,7 @@ class Selector:
         if settings.start == "noise" and not POLICIES[settings.policy].uses_velocity:
             raise InputError(
                 f"--start noise can tell nothing about the {settings.policy} policy, which "
-                "ignores the velocities that get the noise; use --start regret or --policy mlp"
+                "ignores the velocities that get the noise; use --start ensemble or --policy mlp"
             )
 
     def pool(self, deal: int) -> int:

@@ -1,5 +1,6 @@
 """The policy as a fold over the labels, with checkpoints so that little is ever fitted twice."""
 
+import copy
 import hashlib
 import logging
 import os
@@ -77,6 +78,12 @@ class Checkpoints:
             self._keep(count, policy, on_disk=count % INTERVAL == 0)
         self._keep(len(labels), policy, on_disk=True)
         return policy
+
+    def branch(self) -> "Checkpoints":
+        """Return a copy that keeps to memory."""
+        other = copy.copy(self)
+        other._recent, other._keys, other._folder = self._recent.copy(), list(self._keys), None
+        return other
 
     def _follow(self, labels: Sequence[Label]) -> None:
         """Bring `_keys` in line with the labels: key n stands for the first n of them."""

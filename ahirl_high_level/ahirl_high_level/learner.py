@@ -54,6 +54,12 @@ class Learner:
         policy = self.policy
         return self._worker.submit(lambda: work(policy.result()))
 
+    def branch(self) -> "Learner":
+        """Return a copy in memory, which goes on as this one would on being resumed."""
+        store = Store()
+        store.merge(self.store.history(), self.store.episodes())
+        return Learner(store, self._checkpoints.branch())
+
     def close(self) -> None:
         """Wait for the fit under way, so that it is saved."""
         self._worker.shutdown(cancel_futures=True)

@@ -61,7 +61,7 @@ class Settings(Checked):
         default="", description="Autoencoder weights, in place of the shipped ones"
     )
     start: str = Field(
-        default="regret", description="Who picks starts: regret, ensemble, noise or random"
+        default="ensemble", description="Who picks starts: ensemble, regret, noise or random"
     )
     ask: Literal["always", "unsure"] = Field(
         default="unsure", description="When to ask: always, or when unsure"

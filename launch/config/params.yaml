@@ -3,7 +3,7 @@
   ros__parameters:
     world: rooms
     policy: planner
-    start: regret
+    start: ensemble
     ask: unsure
     pool: 60
     warmup: 0

@@ -23,7 +23,7 @@ STUDY = ["study", "clicks", "--quick", "--seeds", 1, "--episodes", 6]
 def busy_worker(node):
     for child in psutil.Process(node.pid).children(recursive=True):
         with suppress(psutil.Error):
-            if "ray::run_job" in "".join(child.cmdline()):
+            if "ray::run_group" in "".join(child.cmdline()):
                 return child
     return None
 

@@ -12,7 +12,7 @@ from ahirl.studies import claims, comparing, paper
 from ahirl.studies.catalogue import NAMES, STUDIES
 from ahirl.studies.jobs import Teaching
 from ahirl.studies.report import write_report
-from ahirl.studies.running import key, run_job
+from ahirl.studies.running import key, run_group
 from ahirl.studies.summary import Curves
 from ahirl_high_level.settings import Settings
 from ahirl_sim.errors import InputError
@@ -46,9 +46,15 @@ def test_every_job_of_a_study_has_a_key_of_its_own(name):
     assert len(set(map(key, jobs))) == len(jobs)
 
 
+def test_sharing_the_warm_up_changes_no_result():
+    job = paper.STUDY.methods["ensemble-fixed"].quick().but(marks=(10, 12), test_episodes=2)
+    assert job.trunk().marks == (10,)
+    assert job.run()["curve"][-1] == job.but(marks=(12,)).run()["curve"][-1]
+
+
 def test_a_worker_with_other_code_is_refused():
     with pytest.raises(InputError, match="code differs"):
-        run_job("another key", Teaching(marks=(1,)))
+        run_group({"another key": Teaching(marks=(1,))})
 
 
 def test_a_method_that_cannot_run_is_refused_before_any_job(tmp_path):
@@ -94,13 +100,13 @@ def test_a_name_stays_text_in_the_report(tmp_path):
 def test_runs_are_named_by_their_method():
     for name, settings in paper.METHODS.items():
         assert comparing.method_of(settings.changed(world="paper-fixed", seed=3)) == f"{name}-fixed"
-    assert comparing.method_of(Settings(start="random", pool=5)) == "default+random+pool5@rooms"
+    assert comparing.method_of(Settings(start="regret", pool=5)) == "default+regret+pool5@rooms"
 
 
 def test_compare_groups_runs_by_method(taught, tmp_path):
     others = [
         teach_offline(tmp_path / f"run{seed}", labels=labels, seed=seed, start=start)
-        for seed, labels, start in ((1, 10, "regret"), (2, 0, "random"))
+        for seed, labels, start in ((1, 10, "ensemble"), (2, 0, "random"))
     ]
     printed("compare", taught, *others, "--out", tmp_path / "out", "--episodes", 8)
     results = results_in(tmp_path / "out")

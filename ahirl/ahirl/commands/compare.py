@@ -2,13 +2,12 @@
 
 from argparse import ArgumentParser
 from pathlib import Path
-
-from tqdm import tqdm
+from tempfile import TemporaryDirectory
 
 from ahirl.commands import at_least
 from ahirl.studies import comparing
 from ahirl.studies.report import write_report
-from ahirl.studies.running import key, on_all_cores
+from ahirl.studies.running import run_jobs
 
 
 def define(parser: ArgumentParser) -> None:
@@ -22,7 +21,8 @@ def define(parser: ArgumentParser) -> None:
 
 def compare(runs: list[Path], out: Path, episodes: int) -> None:
     """Measure the runs, and print the findings."""
-    jobs = {key(job): job for job in comparing.jobs(runs, episodes)}
+    jobs = comparing.jobs(runs, episodes)
     out.mkdir(parents=True, exist_ok=True)
-    done = dict(iter(tqdm(on_all_cores(list(jobs.items())), "runs", len(jobs), unit="run")))
-    print(*write_report(comparing.STUDY, [done[name] for name in jobs], out), sep="\n")
+    with TemporaryDirectory() as scratch:  # no result is kept, since a run may be taught on
+        results = run_jobs(jobs, Path(scratch))
+    print(*write_report(comparing.STUDY, results, out), sep="\n")

@@ -35,17 +35,19 @@ STUDY = Study(
     title="Active learning on floors",
     about=(
         "Each selector with each way of asking, named START-ASK; the default is "
-        "regret-unsure. All refit the planner after every label. The noise selector is left "
+        "ensemble-unsure. All refit the planner after every label. The noise selector is left "
         "out: it perturbs velocities, which the planner ignores."
     ),
     methods={
-        "default": _on_floors("regret", "unsure"),
-        "ensemble-unsure": _on_floors("ensemble", "unsure"),
+        "default": _on_floors("ensemble", "unsure").but(marks=(4, 7, *_MARKS["unsure"])),
+        "regret-unsure": _on_floors("regret", "unsure"),
         "random-unsure": _on_floors("random", "unsure"),
         "regret-always": _on_floors("regret", "always"),
         "ensemble-always": _on_floors("ensemble", "always"),
-        "random-always": _on_floors("random", "always"),
-        "default-sloppy": _on_floors("regret", "unsure", "sloppy"),
+        "random-always": _on_floors("random", "always").but(
+            marks=(20, 30, 40, 50, *_MARKS["always"][1:])
+        ),
+        "default-sloppy": _on_floors("ensemble", "unsure", "sloppy"),
         "random-always-sloppy": _on_floors("random", "always", "sloppy"),
     },
     panels=(("labels", "excess_cost"), ("watched", "excess_cost"), ("labels", "success")),

@@ -16,7 +16,7 @@ T = TypeVar("T")
 
 
 def on_cluster(address: str, work: Callable[..., T], arguments: Sequence[Any]) -> Iterator[T]:
-    """Join the cluster, and return the results of `work(*each)` as they come."""
+    """Join the cluster, and return the results of `work(each)` as they come."""
     os.environ.setdefault("RAY_USAGE_STATS_ENABLED", "0")
     try:
         import ray
@@ -37,7 +37,7 @@ def on_cluster(address: str, work: Callable[..., T], arguments: Sequence[Any]) -
 def _results(ray: Any, work: Callable[..., T], arguments: Sequence[Any]) -> Iterator[T]:
     try:
         task = ray.remote(num_cpus=1, max_retries=RETRIES)(work)
-        pending = [task.remote(*each) for each in arguments]
+        pending = [task.remote(each) for each in arguments]
         while pending:
             done, pending = ray.wait(pending)
             yield ray.get(done[0])

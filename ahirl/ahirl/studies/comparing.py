@@ -12,8 +12,6 @@ from ahirl_high_level.run import Run
 from ahirl_high_level.settings import Settings
 from ahirl_sim.errors import InputError
 
-_METHOD = ("policy", "start", "ask", "schedule", "warmup", "pool")
-
 STUDY: Study = replace(
     paper.STUDY,
     title="Taught runs, by method",
@@ -27,13 +25,17 @@ STUDY: Study = replace(
 
 def method_of(settings: Settings) -> str:
     """Name a run's method as the paper study does, or else by how it differs from the default."""
-    own = settings.model_dump(include=set(_METHOD))
-    usual = Settings().model_dump()
+    own, usual = _method(settings), _method(Settings())
     changes = [v if isinstance(v, str) else f"{k}{v}" for k, v in own.items() if v != usual[k]]
-    known = (n for n, each in paper.METHODS.items() if each.model_dump(include=set(own)) == own)
+    known = (name for name, each in paper.METHODS.items() if _method(each) == own)
     world = Path(settings.world).stem + (f"*{settings.scale:g}" if settings.scale != 1 else "")
     suffix = paper.SUFFIXES.get(settings.world, f"@{'+'.join([world, *settings.floor])}")
     return next(known, "+".join(["default", *changes])) + suffix
+
+
+def _method(settings: Settings) -> dict[str, object]:
+    choosing = () if settings.start == "random" else ("warmup", "pool")
+    return settings.model_dump(include={"policy", "start", "ask", "schedule", *choosing})
 
 
 def jobs(folders: Sequence[Path], episodes: int) -> list[Job]:

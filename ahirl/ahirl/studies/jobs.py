@@ -3,6 +3,7 @@
 import math
 import time
 from abc import abstractmethod
+from functools import lru_cache
 from pathlib import Path
 from typing import Any, Literal, Self
 
@@ -11,6 +12,7 @@ from ahirl.offline import Lesson
 from ahirl.studies.starts import describe_starts
 from ahirl_active.selector import Selector
 from ahirl_high_level.checkpoints import Checkpoints
+from ahirl_high_level.learner import Learner
 from ahirl_high_level.policies import POLICIES
 from ahirl_high_level.run import Run
 from ahirl_high_level.settings import Checked, Settings
@@ -19,6 +21,7 @@ from ahirl_low_level.controller import Controller
 from ahirl_operator.scripted import ScriptedOperator
 
 Result = dict[str, Any]  # plain JSON
+_Taught = tuple[list[dict[str, float]], Learner]
 
 STAGES = (0.1, 0.2, 0.5, 0.75, 1.0)  # of a run's episodes
 EARLY_SHARE = 6  # the stages before the last are tested on one episode in so many
@@ -38,6 +41,10 @@ class Job(Checked):
 
     def quick(self) -> Self:
         """Return a job that only shows that this one runs."""
+        return self
+
+    def trunk(self) -> "Job":
+        """Return the beginning that this job may share with others, or else the job."""
         return self
 
     def but(self, **fields: Any) -> Self:
@@ -81,25 +88,39 @@ class Teaching(Job):
         Selector(settings)
         return self.but(settings=settings)
 
+    def trunk(self) -> Job:
+        """Return the warm-up, if it ends at a mark: selectors differ only after it."""
+        warmup = self.settings.warmup
+        if self.unit != "episodes" or warmup not in self.marks[:-1] or self.own_controller:
+            return self
+        marks, settings = self.marks[: self.marks.index(warmup) + 1], self.settings
+        return self.but(method="", marks=marks, settings=settings.changed(start="random"))
+
     def run(self) -> Result:
         """Teach and measure."""
+        trunk = self.trunk()
+        curve, learner = self._teach(None if trunk is self else _grown(trunk.model_dump_json()))
+        starts = describe_starts(self.settings, learner.labels, learner.store.episodes())
+        return {"curve": curve, "starts": starts}
+
+    def _teach(self, trunk: _Taught | None = None, *, whole: bool = True) -> _Taught:
         settings, (controller, steps, seconds) = self.settings.changed(seed=self.seed), self._legs()
-        lesson = Lesson(settings, ScriptedOperator(self.operator, self.seed), controller)
+        curve, learner = (list(trunk[0]), trunk[1].branch()) if trunk else ([], None)
+        operator = ScriptedOperator(self.operator, self.seed)
+        lesson = Lesson(settings, operator, controller, learner=learner)
         eye = Eye.of(settings, self.conditions)
         early, final = (self._exam(settings, controller, eye, last) for last in (False, True))
-        curve = []
-        for mark in self.marks:
+        for mark in self.marks[len(curve) :]:
             began = time.perf_counter()
             policy = lesson.teach(**{self.unit: mark})
             seconds += time.perf_counter() - began
-            exam = final if self.unit == "labels" or mark == self.marks[-1] else early
+            exam = final if self.unit == "labels" or (whole and mark == self.marks[-1]) else early
             spent = _spent(len(lesson.learner.labels), lesson.dagger.dealt)
             if self.own_controller:  # elsewhere a time would be all that differs between reruns
                 spent |= {"steps": steps + lesson.steps, "seconds": seconds}
             curve.append(spent | exam.score(policy))
         lesson.learner.close()
-        starts = describe_starts(settings, lesson.learner.labels, lesson.learner.store.episodes())
-        return {"curve": curve, "starts": starts}
+        return curve, lesson.learner
 
     def _legs(self) -> tuple[Controller, int, float]:
         if not self.own_controller:
@@ -155,6 +176,11 @@ class Baseline(Job):
             spent = training.train(round(stage * training.settings.steps))
             curve.append(spent | training.score(self._episodes(last=stage == 1)))
         return {"curve": curve}
+
+
+@lru_cache(maxsize=1)
+def _grown(trunk: str) -> _Taught:
+    return Teaching.parse(trunk)._teach(whole=False)
 
 
 def _spent(labels: int, watched: int) -> dict[str, float]:

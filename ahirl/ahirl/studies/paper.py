@@ -7,7 +7,7 @@ from ahirl_high_level.settings import Settings
 
 _PAPERS = {"policy": "mlp", "ask": "always", "schedule": "paper"}
 METHODS = {
-    "dagger": Settings.of(start="random", **_PAPERS),
+    "dagger": Settings.of(start="random", warmup=50, **_PAPERS),
     "noise": Settings.of(start="noise", warmup=50, **_PAPERS),
     "ensemble": Settings.of(start="ensemble", warmup=50, **_PAPERS),
     "default": Settings(),

@@ -2,7 +2,7 @@
 
 import hashlib
 import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from functools import cache
 from importlib import import_module
 from pathlib import Path
@@ -20,35 +20,42 @@ from ahirl_sim.errors import InputError
 _OURS = ("ahirl_sim", "ahirl_low_level", "ahirl_high_level", "ahirl_active", "ahirl_operator")
 
 
+Group = dict[str, Job]  # by key; they share a trunk, so one worker runs them all
+
+
 def run_jobs(jobs: Sequence[Job], folder: Path, cluster: str | None = None) -> list[Result]:
     """Return the jobs' results in order. Those that are in `folder` already are not run again."""
     files = [folder / f"{key(job)}.json" for job in jobs]
-    left = {file: job for job, file in zip(jobs, files, strict=True) if not file.exists()}
-    folder.mkdir(parents=True, exist_ok=True)
-    if cluster and left:
+    groups: dict[str, Group] = {}
+    for job, file in zip(jobs, files, strict=True):
+        if not file.exists():
+            groups.setdefault(key(job.trunk()), {})[file.stem] = job
+    done: Iterable[dict[str, Result]]
+    if cluster and groups:
         from ahirl.studies.cluster import on_cluster
 
-        done = on_cluster(cluster, run_job, [(file.stem, job) for file, job in left.items()])
+        done = on_cluster(cluster, run_group, list(groups.values()))
     else:
-        done = on_all_cores([(file.stem, job) for file, job in left.items()])
-    about = {"initial": len(jobs) - len(left), "unit": "job", "smoothing": 0}
-    for name, result in tqdm(done, "jobs", len(jobs), **about):
-        write_atomically(folder / f"{name}.json", json.dumps(result).encode())
+        parallel = Parallel(-1, return_as="generator_unordered", batch_size=1)
+        done = parallel(map(delayed(run_group), groups.values()))
+    folder.mkdir(parents=True, exist_ok=True)
+    kept = len(jobs) - sum(map(len, groups.values()))
+    with tqdm(None, "jobs", len(jobs), initial=kept, unit="job", smoothing=0) as progress:
+        for results in done:
+            for name, result in results.items():
+                write_atomically(folder / f"{name}.json", json.dumps(result).encode())
+            progress.update(len(results))
     return [json.loads(file.read_bytes()) for file in files]
 
 
-def on_all_cores(keyed: Sequence[tuple[str, Job]]) -> Iterator[tuple[str, Result]]:
-    """Yield results as they come."""
-    parallel = Parallel(-1, return_as="generator_unordered", batch_size=1)
-    yield from parallel(delayed(run_job)(*each) for each in keyed)
-
-
-def run_job(name: str, job: Job) -> tuple[str, Result]:
-    """Run a job on one core, with the very code that named it."""
-    if key(job) != name:
+def run_group(group: Group) -> dict[str, Result]:
+    """Run jobs on one core, with the very code that named them."""
+    if any(key(job) != name for name, job in group.items()):
         raise InputError("a worker's code differs from the study's; install the same on each")
     threadpool_limits(1)
-    return name, {"method": job.method, "seed": job.seed} | job.run()
+    return {
+        name: {"method": job.method, "seed": job.seed} | job.run() for name, job in group.items()
+    }
 
 
 def key(job: Job) -> str:
