@@ -3,15 +3,15 @@
 from collections.abc import Mapping, Sequence
 from functools import lru_cache
 from itertools import pairwise
-from typing import Any, ClassVar, Self, TypeVar
+from typing import ClassVar, Self, TypeVar
 
 import numpy as np
 import torch
 from torch import Tensor
-from torch.optim.adam import adam
 
 from ahirl_high_level.labels import Label
 from ahirl_high_level.policy import Plan, Policy
+from ahirl_low_level.adam import Adam
 from ahirl_sim import ant
 from ahirl_sim.arrays import Array, Floats, Point
 from ahirl_sim.seeds import stream
@@ -24,8 +24,6 @@ EARLY = 60  # labels, after which each gets ever fewer updates, and smaller ones
 POOL = 512  # labels that take part in those, however many there are
 RATE = 2e-3
 _MOMENTS = ("first", "second")  # of Adam
-_ADAM: dict[str, Any] = {"beta1": 0.9, "beta2": 0.999, "eps": 1e-8, "weight_decay": 0.0}
-_ADAM |= {"fused": True, "amsgrad": False, "maximize": False}
 
 T = TypeVar("T", Tensor, Array)
 
@@ -84,13 +82,11 @@ class Mlp(Policy):
         names = sorted(name for name in state if f"first {name}" in state)
         weights = [state[name].requires_grad_() for name in names]
         first, second = ([state[f"{moment} {name}"] for name in names] for moment in _MOMENTS)
-        counts = [state["updates"][0].clone() for _ in names]
+        adam = Adam(weights, first, second, [state["updates"][0].clone() for _ in names])
         for chosen in torch.from_numpy(drawn):
             batch = examples[chosen]
             error = (self.forward(state, batch[..., :-2]) - batch[..., -2:]).square().mean()
-            slopes = list(torch.autograd.grad(error, weights))
-            # The function, since torch's optimiser classes take seconds to import their compiler.
-            adam(weights, slopes, first, second, [], counts, lr=RATE * pace**0.5, **_ADAM)
+            adam.step(adam.slopes(error), RATE * pace**0.5)
         state["updates"] += updates
         return type(self)(self.seed, {name: each.detach().numpy() for name, each in state.items()})
 

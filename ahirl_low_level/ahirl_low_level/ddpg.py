@@ -2,6 +2,7 @@
 
 import copy
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 from typing import NamedTuple
@@ -11,6 +12,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import linear, mse_loss
 
+from ahirl_low_level.adam import Adam
 from ahirl_sim.arrays import Floats
 
 
@@ -68,15 +70,13 @@ class DDPG:
         self.actor = Network((observations, *settings.hidden, actions), generator)
         self.critic = Network((observations + actions, *settings.hidden, 1), generator)
         self.target_actor, self.target_critic = copy.deepcopy((self.actor, self.critic))
-        self._actor_weights = list(self.actor.parameters())
         self._weights: list[Tensor] = [*self.actor.parameters(), *self.critic.parameters()]
         self._targets: list[Tensor] = [
             *self.target_actor.parameters(),
             *self.target_critic.parameters(),
         ]
-        self._optimizer = torch.optim.Adam(
-            [{"params": self.actor.parameters()}, {"params": self.critic.parameters()}], fused=True
-        )
+        self._actor_adam = Adam.of(list(self.actor.parameters()))
+        self._critic_adam = Adam.of(list(self.critic.parameters()))
 
     @torch.no_grad()
     def act(self, observation: Floats) -> Floats:
@@ -85,29 +85,25 @@ class DDPG:
 
     def learn(self, transitions: Transitions, batch: int, pace: float = 1.0) -> None:
         """Update on each batch in turn, at `pace` times the learning rates."""
-        rates = self.settings.actor_rate, self.settings.critic_rate
-        for group, rate in zip(self._optimizer.param_groups, rates, strict=True):
-            group["lr"] = rate * pace
         fields = (torch.from_numpy(np.asarray(each, np.float32)) for each in transitions)
         for parts in zip(*(each.split(batch) for each in fields), strict=True):
-            self._update(*parts)
+            self._update(parts, pace)
 
-    def _update(
-        self, seen: Tensor, action: Tensor, reward: Tensor, discount: Tensor, next_seen: Tensor
-    ) -> None:
+    def _update(self, batch: Sequence[Tensor], pace: float) -> None:
         """Take one step on the critic's Bellman error and on the actor's value."""
+        seen, action, reward, discount, next_seen = batch
         with torch.no_grad():
             next_action = self.target_actor.forward(next_seen).tanh_()
             next_value = _value(self.target_critic, next_seen, next_action)
             target = (reward + discount * next_value).clamp_(*self.settings.value_range)
 
-        self._optimizer.zero_grad()
-        mse_loss(_value(self.critic, seen, action), target).backward()
+        error = mse_loss(_value(self.critic, seen, action), target)
         drive = self.actor.forward(seen)
         value = _value(self.critic, seen, drive.tanh()).mean()
         loss = self.settings.saturation_penalty * drive.square().mean() - value
-        loss.backward(inputs=self._actor_weights)
-        self._optimizer.step()
+        slopes = self._actor_adam.slopes(loss), self._critic_adam.slopes(error)
+        self._actor_adam.step(slopes[0], pace * self.settings.actor_rate)
+        self._critic_adam.step(slopes[1], pace * self.settings.critic_rate)
 
         with torch.no_grad():
             torch._foreach_lerp_(self._targets, self._weights, self.settings.target_rate)
