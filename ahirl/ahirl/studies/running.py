@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import warnings
 from collections.abc import Iterable, Sequence
 from functools import cache
 from importlib import import_module
@@ -36,6 +37,8 @@ def run_jobs(jobs: Sequence[Job], folder: Path, cluster: str | None = None) -> l
 
         done = on_cluster(cluster, run_group, list(groups.values()))
     else:
+        # joblib replaces a worker that has grown, as one does by importing torch. No job is lost.
+        warnings.filterwarnings("ignore", "A worker stopped while some jobs")
         parallel = Parallel(-1, return_as="generator_unordered", batch_size=1)
         done = parallel(map(delayed(run_group), groups.values()))
     folder.mkdir(parents=True, exist_ok=True)
