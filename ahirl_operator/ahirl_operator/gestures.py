@@ -11,6 +11,7 @@ from ahirl_sim.arrays import Point, Pose
 
 DOUBLE_CLICK = 0.5  # s from a release to the next press
 SAME_SPOT = 0.3  # m
+UNMOVED = 0.01  # m: the pointer has stayed on its pixel
 NUDGE = 0.05  # m by which the proposal may move and still count as accepted
 REACTION = 0.3  # s after a request closes in which a press was still meant for it
 LONGEST_DRAG = 20.0  # s, after which a viewer is taken to have gone with its button down
@@ -48,6 +49,8 @@ class Gestures:
 
     A `hand` is one client's mouse. Whatever is ignored here, the operator is told.
     """
+
+    lag = 0.0  # s by which the viewer may report the second click of a double click late
 
     def __init__(self, scene: Scene, send: Callable[[Click | Command], None]) -> None:
         self._scene, self._send = scene, send
@@ -145,12 +148,13 @@ class Gestures:
         )
 
     def _is_repeat(self, press: _Press, spot: Point | str) -> bool:
-        if self._last and press.time - self._last[1] < DOUBLE_CLICK:
-            last = self._last[0]
+        if self._last:
+            last, since = self._last[0], press.time - self._last[1]
             if isinstance(last, str) or isinstance(spot, str):
-                if last == spot:
-                    return True
-            elif math.dist(last, spot) <= SAME_SPOT:
+                apart = 0.0 if last == spot and since < DOUBLE_CLICK else math.inf
+            else:
+                apart = math.dist(last, spot)
+            if since < DOUBLE_CLICK + (self.lag if apart <= UNMOVED else 0) and apart <= SAME_SPOT:
                 return True
         self._last = spot, self._scene.clock()
         return False

@@ -68,6 +68,17 @@ def test_a_double_click_is_one_label_even_if_the_next_request_has_come(desk, ask
     assert "double click" in desk.told
 
 
+@pytest.mark.parametrize(
+    ("spot", "after", "count"), [(HERE, 1.5, 1), (HERE, 4, 2), ((2.1, 2), 1, 2)]
+)
+def test_a_lagging_viewer_may_report_the_second_click_late(desk, spot, after, count):
+    desk.gestures.lag = 3.0
+    desk.click(HERE)
+    desk.reach(5, asking=True, after=after)
+    desk.click(spot)
+    assert len(desk.sent) == count
+
+
 def test_a_double_click_does_not_accept_the_proposal_that_appears_under_it(desk):
     desk.click(PROPOSAL)
     desk.reach(5, asking=True)

@@ -14,6 +14,8 @@ from ahirl_operator.web.panel import TOOLS, Panel
 from ahirl_operator.web.server import Server
 from ahirl_sim.arrays import Floats, Point
 
+LAG = 3.0  # s: a busy browser draws a whole frame between two clicks
+
 
 class Host(Protocol):
     """What the page needs of its node."""
@@ -39,6 +41,7 @@ class Page:
 
     def __init__(self, host: Host, port: int) -> None:
         self._host, self._scene, self._gestures = host, host.scene, host.gestures
+        self._gestures.lag = LAG
         self.server = Server(port, "AHIRL")
         self._canvas = Canvas(self.server, self._relay(self._on_drag))
         self.panel = Panel(self.server, lambda name: self._relay(self._on_control, name))
