@@ -35,8 +35,9 @@ def _findings(curves: dict[str, Curves]) -> Findings:
         "Median success: "
         + ", ".join(f"{name} {rate:.1%}" for name, rate in success.items())
         + ".",
-        f"The paper's embedding {'helps' if gain > NOTABLE else 'does not help'}: it changes "
-        f"success by {100 * gain:+.1f} points against the same policy with no vision.",
+        f"The paper's embedding {'helps' if min(gain, reliance) > NOTABLE else 'fails'}: success "
+        f"is {success['embedding']:.1%}, and {100 * gain:+.1f} points against the same policy with "
+        "no vision. Only that one has the brake, which stops the ant short of walls.",
         f"Turning its picture upside down changes success by {-100 * reliance:+.1f} points, so the "
         f"policy {'uses' if reliance > NOTABLE else 'makes no use of'} what the embedding holds. "
         f"For camera the change is {100 * control:+.1f}.",
