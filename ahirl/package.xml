@@ -6,6 +6,7 @@
   <maintainer email="maintainers@ahirl.invalid">AHIRL maintainers</maintainer>
   <license>Apache-2.0</license>
 
+  <exec_depend>ahirl_core</exec_depend>
   <exec_depend>ahirl_active</exec_depend>
   <exec_depend>ahirl_high_level</exec_depend>
   <exec_depend>ahirl_low_level</exec_depend>

@@ -6,6 +6,7 @@
   <maintainer email="maintainers@ahirl.invalid">AHIRL maintainers</maintainer>
   <license>Apache-2.0</license>
 
+  <exec_depend>ahirl_core</exec_depend>
   <exec_depend>ahirl_msgs</exec_depend>
   <exec_depend>ahirl_sim</exec_depend>
 

@@ -2,13 +2,13 @@
 <package format="3">
   <name>ahirl_sim</name>
   <version>0.1.0</version>
-  <description>Worlds, the ant and its physics; the simulator node.</description>
+  <description>The robots' bodies, physics and sensors; the simulator node.</description>
   <maintainer email="maintainers@ahirl.invalid">AHIRL maintainers</maintainer>
   <license>Apache-2.0</license>
 
+  <exec_depend>ahirl_core</exec_depend>
   <exec_depend>ahirl_msgs</exec_depend>
   <exec_depend>builtin_interfaces</exec_depend>
-  <exec_depend>diagnostic_msgs</exec_depend>
   <exec_depend>geometry_msgs</exec_depend>
   <exec_depend>nav_msgs</exec_depend>
   <exec_depend>rcl_interfaces</exec_depend>

@@ -7,7 +7,7 @@
   <license>Apache-2.0</license>
 
   <exec_depend>ahirl</exec_depend>
-  <exec_depend>ahirl_sim</exec_depend>
+  <exec_depend>ahirl_core</exec_depend>
   <exec_depend>launch</exec_depend>
   <exec_depend>launch_ros</exec_depend>
   <exec_depend>ros2bag</exec_depend>

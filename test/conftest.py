@@ -12,10 +12,10 @@ from support.lessons import teach_offline
 from support.probe import Probe
 from support.processes import Processes
 
+from ahirl_core.errors import InputError
+from ahirl_core.ros import discovery
 from ahirl_low_level.controller import Controller
 from ahirl_sim import camera
-from ahirl_sim.errors import InputError
-from ahirl_sim.ros import discovery
 
 discovery.confine()
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)

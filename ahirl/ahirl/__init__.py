@@ -5,18 +5,18 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from ahirl.agent import Agent
+    from ahirl_core.errors import InputError
+    from ahirl_core.world import World
     from ahirl_high_level.policy import Plan, Policy
-    from ahirl_sim.errors import InputError
-    from ahirl_sim.world import World
 
 __all__ = ["Agent", "InputError", "Plan", "Policy", "World"]
 
 _MODULES = {
     "Agent": "ahirl.agent",
-    "InputError": "ahirl_sim.errors",
+    "InputError": "ahirl_core.errors",
     "Plan": "ahirl_high_level.policy",
     "Policy": "ahirl_high_level.policy",
-    "World": "ahirl_sim.world",
+    "World": "ahirl_core.world",
 }
 
 

@@ -8,21 +8,21 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import ArrayLike
 
+from ahirl_core.arrays import Array, Floats
+from ahirl_core.errors import InputError
+from ahirl_core.world import World
 from ahirl_high_level.pilot import Pilot
 from ahirl_high_level.policy import Policy
 from ahirl_high_level.run import Run
-from ahirl_high_level.vision.eye import Eye
+from ahirl_high_level.vision.camera_sensor import CameraSensor
 from ahirl_low_level.controller import Controller
 from ahirl_sim import ant
-from ahirl_sim.arrays import Array, Floats
-from ahirl_sim.errors import InputError
-from ahirl_sim.world import World
 
 
 class Agent:
     """A policy that chooses subgoals and a controller that walks to them."""
 
-    def __init__(self, policy: Policy, controller: Controller, eye: Eye) -> None:
+    def __init__(self, policy: Policy, controller: Controller, eye: CameraSensor) -> None:
         self.policy, self.controller, self._eye = policy, controller, eye
         self._episode: tuple[World, Pilot] | None = None
         self._step = 0
@@ -31,7 +31,9 @@ class Agent:
     def load(cls, run: Path | str, *, controller: Path | str | None = None) -> Agent:
         """Load the policy of a run folder, with the shipped controller unless one is named."""
         with Run.read(run) as opened:
-            return cls(opened.policy(), Controller.load(controller), Eye.of(opened.settings))
+            return cls(
+                opened.policy(), Controller.load(controller), CameraSensor.of(opened.settings)
+            )
 
     def reset(
         self, world: World, goal: Sequence[float] | Floats, *, picture: Array | None = None

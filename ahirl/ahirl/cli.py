@@ -5,7 +5,7 @@ import os
 import sys
 from importlib import import_module
 
-from ahirl_sim.errors import EXIT_REFUSED, InputError, describe
+from ahirl_core.errors import EXIT_REFUSED, InputError, describe
 
 COMMANDS = {
     "teach": "teach by clicking subgoals, into a new run or an existing one",

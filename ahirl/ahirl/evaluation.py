@@ -12,16 +12,16 @@ from tqdm import tqdm
 
 from ahirl.forking import map_forked
 from ahirl.walking import Guide, Walk, walk
-from ahirl_high_level.pilot import Leg, Pilot
+from ahirl_core.arrays import Floats, Point
+from ahirl_core.mazes import Split
+from ahirl_core.routes import line_cells
+from ahirl_core.tasks import Outcome, Task
+from ahirl_core.worlds import Worlds
+from ahirl_high_level.pilot import HeldSubgoal, Pilot
 from ahirl_high_level.policy import Policy
-from ahirl_high_level.vision.eye import Eye
+from ahirl_high_level.vision.camera_sensor import CameraSensor
 from ahirl_low_level.controller import Controller
 from ahirl_operator.scripted import ScriptedOperator
-from ahirl_sim.arrays import Floats, Point
-from ahirl_sim.mazes import Split
-from ahirl_sim.routes import line_cells
-from ahirl_sim.tasks import Outcome, Task
-from ahirl_sim.worlds import Worlds
 
 BATCH = 75  # episodes that are walked side by side
 BATCH_CELLS = 2_000_000  # of all their maps together, so that a large map fits in memory
@@ -29,7 +29,7 @@ BATCH_CELLS = 2_000_000  # of all their maps together, so that a large map fits 
 Steerer = Callable[[int, Task], Guide]
 
 
-class Mark(NamedTuple):
+class EpisodeResult(NamedTuple):
     """What counts of one episode."""
 
     outcome: Outcome
@@ -43,14 +43,14 @@ class OperatorGuide:
 
     def __init__(self, operator: ScriptedOperator, number: int, task: Task) -> None:
         self._operator, self._number, self._task = operator, number, task
-        self._leg: Leg | None = None
+        self._leg: HeldSubgoal | None = None
         self.attempts = 0
 
     def subgoal(self, step: int, qpos: Floats, qvel: Floats) -> Point:
         """Click again when the last click is used up."""
         task, position = self._task, (qpos.item(0), qpos.item(1))
         if self._leg is None or self._leg.is_over(position, step):
-            self._leg = Leg(
+            self._leg = HeldSubgoal(
                 self._operator.click(task.world, task.goal, position, self._number, step), step
             )
             self.attempts += 1
@@ -58,12 +58,12 @@ class OperatorGuide:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Exam:
+class Evaluation:
     """A fixed set of episodes. `judge` is the operator whose hidden cost measures excess cost."""
 
     worlds: Worlds
     controller: Controller
-    eye: Eye = field(default_factory=Eye)
+    eye: CameraSensor = field(default_factory=CameraSensor)
     episodes: int = 300
     seed: int = 0
     split: Split = "test"
@@ -85,13 +85,13 @@ class Exam:
         """Let a policy walk all the episodes at once."""
         return self._walk(_pilots(policy), self.eye, range(self.episodes))
 
-    def marks(self, policy: Policy) -> list[Mark]:
+    def marks(self, policy: Policy) -> list[EpisodeResult]:
         """Let a policy walk the episodes, and keep only their marks."""
         return self._marks(_pilots(policy), self.eye, forks=not policy.sees)  # OpenGL can't fork
 
-    def operator_marks(self, operator: ScriptedOperator) -> list[Mark]:
+    def operator_marks(self, operator: ScriptedOperator) -> list[EpisodeResult]:
         """Let a scripted operator steer the episodes."""
-        return self._marks(partial(OperatorGuide, operator), Eye(), forks=True)
+        return self._marks(partial(OperatorGuide, operator), CameraSensor(), forks=True)
 
     def score(self, policy: Policy) -> dict[str, float]:
         """Return success, falls, timeouts, attempts and, with a judge, excess cost."""
@@ -110,23 +110,27 @@ class Exam:
     def _operator_costs(self) -> list[float]:
         return [mark.cost for mark in self.operator_marks(self.judge)] if self.judge else []
 
-    def _walk(self, steerer: Steerer, eye: Eye, numbers: range, threads: int = 0) -> list[Walk]:
+    def _walk(
+        self, steerer: Steerer, eye: CameraSensor, numbers: range, threads: int = 0
+    ) -> list[Walk]:
         tasks = {n: replace(task := self.task(n), world=eye.look(task.world)) for n in numbers}
         return walk(tasks, steerer, self.controller, threads or self.cores)
 
-    def _marks(self, steerer: Steerer, eye: Eye, *, forks: bool) -> list[Mark]:
+    def _marks(self, steerer: Steerer, eye: CameraSensor, *, forks: bool) -> list[EpisodeResult]:
         cells = self.worlds.fixed.walls.size if self.worlds.fixed else 1
         size, numbers = min(BATCH, BATCH_CELLS // cells), range(self.episodes)
         batches = [numbers[first : first + size] for first in numbers[::size]]
         workers = min(len(batches), self.cores or len(os.sched_getaffinity(0))) if forks else 1
 
-        def mark(batch: range) -> list[Mark]:
+        def mark(batch: range) -> list[EpisodeResult]:
             return [
-                Mark(w.outcome, len(w.path) - 1, w.attempts, path_cost(judge, w) if judge else 0.0)
+                EpisodeResult(
+                    w.outcome, len(w.path) - 1, w.attempts, path_cost(judge, w) if judge else 0.0
+                )
                 for w in self._walk(steerer, eye, batch, threads=int(workers > 1))
             ]
 
-        judge, marks = self.judge, list[Mark]()
+        judge, marks = self.judge, list[EpisodeResult]()
         about = {"unit": "episode", "leave": False, "delay": 1, "disable": not self.progress}
         with tqdm(None, "evaluating", self.episodes, **about) as progress:
             for batch in map_forked(mark, batches, workers):

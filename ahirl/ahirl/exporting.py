@@ -5,10 +5,10 @@ from pathlib import Path
 
 import numpy as np
 
-from ahirl_sim.arrays import Floats
-from ahirl_sim.map_files import read_map
-from ahirl_sim.map_server import OccupancyMap
-from ahirl_sim.world import World
+from ahirl_core.arrays import Floats
+from ahirl_core.map_files import read_map
+from ahirl_core.map_server import OccupancyMap
+from ahirl_core.world import World
 
 HIGHEST = 99  # 100 would be lethal
 COST_SPAN = 20.0  # times the cheapest floor's cost, which gets the highest value

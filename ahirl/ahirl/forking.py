@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 
 from threadpoolctl import threadpool_limits
 
-from ahirl_sim.processes import end_with_parent
+from ahirl_core.processes import end_with_parent
 
 T = TypeVar("T")
 R = TypeVar("R")

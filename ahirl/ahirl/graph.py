@@ -12,15 +12,15 @@ from ahirl.bags import catalog
 from ahirl.member import Member
 from ahirl.options import Drive, Options, Replay, Teach, Viewer
 from ahirl_active.selector import Selector
+from ahirl_core.errors import InputError
+from ahirl_core.worlds import Worlds
 from ahirl_high_level.policies import POLICIES
 from ahirl_high_level.run import BAGS, Run
 from ahirl_high_level.settings import Settings
-from ahirl_high_level.vision.eye import Eye
+from ahirl_high_level.vision.camera_sensor import CameraSensor
 from ahirl_low_level.controller import Controller
 from ahirl_operator.scripted import CLICKS, ScriptedOperator
 from ahirl_sim import camera
-from ahirl_sim.errors import InputError
-from ahirl_sim.worlds import Worlds
 
 SCRIPTED_LABELS = 60  # where a scripted operator stops when given no limit
 
@@ -116,9 +116,9 @@ def _eyes(settings: Settings, worlds: Worlds) -> list[Member]:
         if settings.autoencoder:
             raise InputError(f"the {settings.policy} policy uses no autoencoder")
         return []
-    camera.pixels(worlds.setting(0, 0, "teach").world)
+    camera.pixels(worlds.scenario(0, 0, "teach").world)
     camera.check_available()
-    Eye.of(settings)
+    CameraSensor.of(settings)
     parameters = {"sees": sees, "autoencoder": settings.autoencoder}
     return [Member("ahirl_high_level.ros.autoencoder:AutoencoderNode", parameters)]
 

@@ -8,8 +8,8 @@ from rclpy.parameter import Parameter
 
 from ahirl.graph import Graph
 from ahirl.member import Member
-from ahirl_sim.ros import discovery
-from ahirl_sim.ros.node import GraphNode, spin
+from ahirl_core.ros import discovery
+from ahirl_core.ros.node import GraphNode, spin
 
 
 def host(graph: Graph) -> bool:

@@ -3,6 +3,7 @@
 import uuid
 
 from ahirl_active.selector import Selector
+from ahirl_core.errors import InputError
 from ahirl_high_level.actions import (
     Ask,
     ChooseStart,
@@ -21,11 +22,10 @@ from ahirl_high_level.learner import Learner
 from ahirl_high_level.policy import Policy
 from ahirl_high_level.settings import Settings
 from ahirl_high_level.store import Store
-from ahirl_high_level.vision.eye import Eye
+from ahirl_high_level.vision.camera_sensor import CameraSensor
 from ahirl_low_level.controller import Controller
 from ahirl_operator.scripted import ScriptedOperator
 from ahirl_sim import ant
-from ahirl_sim.errors import InputError
 from ahirl_sim.physics import Ants
 
 
@@ -46,7 +46,7 @@ class Lesson:
         self.learner = learner or Learner(Store(), Checkpoints(settings))
         self.dagger = Dagger(settings, self.worlds, self.learner, labels=labels, episodes=episodes)
         self._selector, self._operator, self._controller = Selector(settings), operator, controller
-        self._ants, self._eye = Ants(1), Eye.of(settings)
+        self._ants, self._eye = Ants(1), CameraSensor.of(settings)
         self.steps = 0
 
     def teach(self, *, labels: int | None = None, episodes: int | None = None) -> Policy:

@@ -5,10 +5,10 @@ from typing import Any, ClassVar, Literal, Self
 
 from pydantic import Field, FiniteFloat
 
+from ahirl_core.errors import InputError
+from ahirl_core.mazes import GENERATORS
+from ahirl_core.yaml_files import read_yaml
 from ahirl_high_level.settings import Checked, Settings
-from ahirl_sim.errors import InputError
-from ahirl_sim.mazes import GENERATORS
-from ahirl_sim.yaml_files import read_yaml
 
 Viewer = Literal["web", "rviz", "none"]
 PARAMS_HELP = "A ROS parameter file that sets any of these by name"

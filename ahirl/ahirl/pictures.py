@@ -11,9 +11,9 @@ from matplotlib.figure import Figure
 from matplotlib.transforms import Affine2D
 
 from ahirl.walking import Walk
-from ahirl_sim.errors import InputError
-from ahirl_sim.tasks import Outcome
-from ahirl_sim.world import World
+from ahirl_core.errors import InputError
+from ahirl_core.tasks import Outcome
+from ahirl_core.world import World
 
 ROUTES = 12
 _COLUMNS = 4

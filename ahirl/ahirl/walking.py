@@ -6,11 +6,11 @@ from typing import Protocol
 
 import numpy as np
 
+from ahirl_core.arrays import Floats, Point
+from ahirl_core.tasks import Outcome, Task
 from ahirl_low_level.controller import Controller
 from ahirl_sim import ant
-from ahirl_sim.arrays import Floats, Point
 from ahirl_sim.physics import Ants
-from ahirl_sim.tasks import Outcome, Task
 
 
 class Guide(Protocol):

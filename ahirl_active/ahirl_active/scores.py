@@ -2,9 +2,9 @@
 
 import numpy as np
 
+from ahirl_core.arrays import Floats
 from ahirl_high_level.policy import Plan
 from ahirl_sim import ant
-from ahirl_sim.arrays import Floats
 
 NOISE_DRAWS = 30
 NOISE_RANGE = 0.5

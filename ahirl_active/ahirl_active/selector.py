@@ -5,15 +5,15 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from ahirl_core.arrays import Floats, Pose
+from ahirl_core.errors import InputError
+from ahirl_core.plugins import Registry
+from ahirl_core.seeds import stream
 from ahirl_high_level.actions import ChooseStart
 from ahirl_high_level.policies import POLICIES
 from ahirl_high_level.policy import Plan
 from ahirl_high_level.settings import Settings
 from ahirl_sim import ant
-from ahirl_sim.arrays import Floats, Pose
-from ahirl_sim.errors import InputError
-from ahirl_sim.plugins import Registry
-from ahirl_sim.seeds import stream
 
 FIRST_POOL = 11
 
@@ -54,12 +54,12 @@ class Selector:
 
     def choose(self, request: ChooseStart) -> Choice:
         """Return the candidate with the highest score."""
-        settings, setting = self._settings, request.setting
+        settings, scenario = self._settings, request.scenario
         rng = stream(settings.seed, "start", request.deal)
-        candidates = setting.starts(rng, self.pool(request.deal))
+        candidates = scenario.starts(rng, self.pool(request.deal))
         scores: Floats = np.zeros(len(candidates))
         if settings.start != "random" and request.deal >= settings.warmup:
-            plan = request.policy.plan(setting.world, setting.goal)
+            plan = request.policy.plan(scenario.world, scenario.goal)
             scores = np.asarray(self._score(plan, *ant.at_rest(candidates), rng), float)
             if scores.shape != (len(candidates),) or not np.isfinite(scores).all():
                 raise InputError(

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 from enum import StrEnum
 from typing import Any
 
+from ahirl_core.arrays import Floats, Point
+from ahirl_core.tasks import Scenario, Task
+from ahirl_core.world import World
 from ahirl_high_level.labels import Kind
 from ahirl_high_level.policy import Policy
-from ahirl_sim.arrays import Floats, Point
-from ahirl_sim.tasks import Setting, Task
-from ahirl_sim.world import World
 
 
 class Steering(StrEnum):
@@ -20,7 +20,7 @@ class Steering(StrEnum):
 
 
 @dataclass(frozen=True, eq=False)
-class Moment:
+class RobotState:
     """The ant at one step of an episode."""
 
     step: int
@@ -58,7 +58,7 @@ class ChooseStart:
 
     episode: int
     deal: int  # how many mazes were dealt before this one
-    setting: Setting
+    scenario: Scenario
     policy: Policy
 
 
@@ -75,7 +75,7 @@ class Ask:
     """Ask the operator, and answer with `click`."""
 
     episode: int
-    moment: Moment
+    moment: RobotState
     proposal: Point
     attempt: int  # clicks that were refused for this request
 

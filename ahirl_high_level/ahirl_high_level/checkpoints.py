@@ -13,11 +13,11 @@ from safetensors import SafetensorError
 from safetensors.numpy import load, save
 from tqdm import tqdm
 
+from ahirl_core.errors import InputError, describe
 from ahirl_high_level.labels import Label
 from ahirl_high_level.policies import POLICIES
 from ahirl_high_level.policy import Policy
 from ahirl_high_level.settings import Settings
-from ahirl_sim.errors import InputError, describe
 
 RECENT = 32  # policies kept in memory, for undo
 INTERVAL = 25  # labels between the older checkpoints on disk

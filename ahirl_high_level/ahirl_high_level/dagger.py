@@ -4,6 +4,11 @@ import time
 from collections import deque
 from dataclasses import replace
 
+from ahirl_core.arrays import Pose
+from ahirl_core.errors import InputError
+from ahirl_core.seeds import stream
+from ahirl_core.tasks import Outcome, Task
+from ahirl_core.worlds import Worlds
 from ahirl_high_level.actions import (
     Action,
     Ask,
@@ -11,7 +16,7 @@ from ahirl_high_level.actions import (
     Click,
     Finish,
     Look,
-    Moment,
+    RobotState,
     Steer,
     Steering,
     Wait,
@@ -19,16 +24,11 @@ from ahirl_high_level.actions import (
 from ahirl_high_level.director import Director
 from ahirl_high_level.labels import Kind, Label
 from ahirl_high_level.learner import Learner
-from ahirl_high_level.pilot import Leg
+from ahirl_high_level.pilot import HeldSubgoal
 from ahirl_high_level.policy import Plan, Policy
 from ahirl_high_level.settings import Settings
-from ahirl_high_level.store import Episode
+from ahirl_high_level.store import EpisodeRecord
 from ahirl_sim import ant
-from ahirl_sim.arrays import Pose
-from ahirl_sim.errors import InputError
-from ahirl_sim.seeds import stream
-from ahirl_sim.tasks import Outcome, Task
-from ahirl_sim.worlds import Worlds
 
 RECENT_EPISODES = 20
 SETTLED_AFTER = 6  # episodes in a row with nothing to ask about and nothing to correct
@@ -64,7 +64,7 @@ class Dagger(Director):
         judged = (episode.outcome for episode in past if episode.outcome is not Outcome.SKIPPED)
         self.recent = deque(judged, maxlen=RECENT_EPISODES)
         self._calm_episodes, self._asked_at = 0, 0.0
-        self._leg: Leg | None = None
+        self._leg: HeldSubgoal | None = None
         self._forget_episode(dealt=False)
 
     @property
@@ -86,7 +86,7 @@ class Dagger(Director):
         """Take the selector's answer."""
         if not isinstance(request := self._action, ChooseStart) or episode != request.episode:
             raise InputError(f"no start was asked for episode {episode}")
-        self._begin(request.setting.task(start), dealt=True)
+        self._begin(request.scenario.task(start), dealt=True)
         self._deals.append(self.episode)
 
     def click(self, click: Click) -> Label:
@@ -118,10 +118,13 @@ class Dagger(Director):
 
         self._labelled_step, self._action = moment.step, None
         self._calm &= bool(request)
-        self._leg, self._steering = Leg(label.point, self.moments[-1].step), Steering.OPERATOR
+        self._leg, self._steering = (
+            HeldSubgoal(label.point, self.moments[-1].step),
+            Steering.OPERATOR,
+        )
         coin = stream(self.settings.seed, "beta", self.dealt, moment.step).random()
         if request and coin >= self.beta:
-            self._leg, self._steering = Leg(request.proposal, moment.step), Steering.POLICY
+            self._leg, self._steering = HeldSubgoal(request.proposal, moment.step), Steering.POLICY
         self._replan()
         return label
 
@@ -154,7 +157,7 @@ class Dagger(Director):
         x, y = plan.proposals(now.qpos[None], now.qvel[None])[0].tolist()
         return Ask(self.episode, now, (x, y), attempt=0)
 
-    def _should_ask(self, plan: Plan, now: Moment) -> bool:
+    def _should_ask(self, plan: Plan, now: RobotState) -> bool:
         if self._budget_spent():
             return False
         if self.settings.ask == "always":
@@ -176,15 +179,15 @@ class Dagger(Director):
         policy = self.learner.policy.result()
         if over:
             return Finish()
-        setting = self._worlds.setting(self.settings.seed, self.dealt, "teach")
-        if (world := self._as_seen(setting.world, policy)) is None:
-            return Look(setting.world)
-        return ChooseStart(self.episode + 1, self.dealt, replace(setting, world=world), policy)
+        scenario = self._worlds.scenario(self.settings.seed, self.dealt, "teach")
+        if (world := self._as_seen(scenario.world, policy)) is None:
+            return Look(scenario.world)
+        return ChooseStart(self.episode + 1, self.dealt, replace(scenario, world=world), policy)
 
     def _budget_spent(self) -> bool:
         return self.label_budget is not None and len(self.learner.labels) >= self.label_budget
 
-    def _moment_of(self, click: Click) -> tuple[Moment, Ask | None]:
+    def _moment_of(self, click: Click) -> tuple[RobotState, Ask | None]:
         """Return the state that a click is about, and the request that it answers."""
         if click.episode != self.episode or not self.running:
             raise InputError(f"the click came too late: episode {click.episode} is not under way")
@@ -206,7 +209,7 @@ class Dagger(Director):
         return plan
 
     def _begin(self, task: Task, *, dealt: bool = False) -> None:
-        self.learner.store.record(Episode(self.episode + 1, dealt))
+        self.learner.store.record(EpisodeRecord(self.episode + 1, dealt))
         self._forget_episode(dealt=dealt)
         super()._begin(task)
 
@@ -220,4 +223,4 @@ class Dagger(Director):
             self.recent.append(outcome)
             calm = self._calm and outcome is Outcome.SUCCESS
             self._calm_episodes = self._calm_episodes + 1 if calm else 0
-        self.learner.store.record(Episode(self.episode, self._is_dealt, outcome, self.step))
+        self.learner.store.record(EpisodeRecord(self.episode, self._is_dealt, outcome, self.step))

@@ -4,16 +4,16 @@ from abc import ABC, abstractmethod
 from collections import deque
 from concurrent.futures import Future
 
-from ahirl_high_level.actions import Action, Look, Moment, Reset, Steer, Steering, Wait
+from ahirl_core.arrays import Floats, Point, Pose
+from ahirl_core.errors import InputError
+from ahirl_core.tasks import Outcome, Task
+from ahirl_core.world import World
+from ahirl_high_level.actions import Action, Look, Reset, RobotState, Steer, Steering, Wait
 from ahirl_high_level.learner import Learner
 from ahirl_high_level.pilot import Pilot
 from ahirl_high_level.policy import Plan, Policy
 from ahirl_high_level.vision.views import view_of
 from ahirl_sim import ant
-from ahirl_sim.arrays import Floats, Point, Pose
-from ahirl_sim.errors import InputError
-from ahirl_sim.tasks import Outcome, Task
-from ahirl_sim.world import World
 
 MEMORY = 500  # steps back that a correction may refer to
 ROOM_TO_STAND = 0.7  # m from a wall, under which the ant's legs would start inside it
@@ -31,7 +31,7 @@ class Director(ABC):
         self.task: Task | None = None
         self.running = False
         self.plan: Future[Plan] | None = None
-        self.moments: deque[Moment] = deque(maxlen=MEMORY)
+        self.moments: deque[RobotState] = deque(maxlen=MEMORY)
         self._pilot: Pilot | None = None
         self._action: Action | None = None
         self._finishing = False
@@ -56,7 +56,7 @@ class Director(ABC):
         ant.check_state(qpos, qvel)
         if step != (expected := self.moments[-1].step + 1 if self.moments else 0):
             raise InputError(f"the state is for step {step}, and step {expected} is next")
-        self.moments.append(Moment(step, qpos, qvel))
+        self.moments.append(RobotState(step, qpos, qvel))
         self._action = None
         if outcome := self.task.outcome(qpos, step):
             self._end(outcome)

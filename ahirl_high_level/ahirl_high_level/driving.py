@@ -2,12 +2,12 @@
 
 from itertools import count
 
+from ahirl_core.arrays import Point, Pose
+from ahirl_core.tasks import Outcome, Task
+from ahirl_core.worlds import Worlds
 from ahirl_high_level.actions import Action, Finish, Idle, Look, Wait
 from ahirl_high_level.director import Director
 from ahirl_high_level.learner import Learner
-from ahirl_sim.arrays import Point, Pose
-from ahirl_sim.tasks import Outcome, Task
-from ahirl_sim.worlds import Worlds
 
 
 class Driving(Director):

@@ -4,10 +4,10 @@ import math
 
 import numpy as np
 
+from ahirl_core.arrays import Ints
+from ahirl_core.world import World
 from ahirl_high_level.policy import Plan
 from ahirl_sim import ant
-from ahirl_sim.arrays import Ints
-from ahirl_sim.world import World
 
 COST_SPAN = 30.0  # times the cheapest floor's cost, at which the heat is full
 DOUBT_SPAN = 2.0

@@ -5,10 +5,10 @@ from enum import StrEnum
 
 import numpy as np
 
+from ahirl_core.arrays import Floats, Point
+from ahirl_core.errors import InputError
+from ahirl_core.world import World
 from ahirl_sim import ant
-from ahirl_sim.arrays import Floats, Point
-from ahirl_sim.errors import InputError
-from ahirl_sim.world import World
 
 
 class Kind(StrEnum):

@@ -9,13 +9,13 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from ahirl_core.arrays import Array, Floats, Point
+from ahirl_core.seeds import stream
+from ahirl_core.world import World
 from ahirl_high_level.labels import Label
 from ahirl_high_level.policy import Plan, Policy
 from ahirl_low_level.adam import Adam
 from ahirl_sim import ant
-from ahirl_sim.arrays import Array, Floats, Point
-from ahirl_sim.seeds import stream
-from ahirl_sim.world import World
 
 MEMBERS = 5
 HIDDEN = (64, 64, 64)

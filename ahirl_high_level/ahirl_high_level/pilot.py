@@ -3,15 +3,15 @@
 import math
 from dataclasses import dataclass
 
+from ahirl_core.arrays import Floats, Point
 from ahirl_high_level.policy import Plan
-from ahirl_sim.arrays import Floats, Point
 
 HORIZON = 20  # the paper's H: steps for which a click is followed at most
 REACHED = 0.5  # m
 
 
 @dataclass(frozen=True)
-class Leg:
+class HeldSubgoal:
     """A clicked or proposed subgoal, followed until it is reached or for H steps."""
 
     subgoal: Point

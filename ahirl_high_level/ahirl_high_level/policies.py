@@ -1,7 +1,7 @@
 """Policies by name."""
 
+from ahirl_core.plugins import Registry
 from ahirl_high_level.policy import Policy
-from ahirl_sim.plugins import Registry
 
 POLICIES: Registry[type[Policy]] = Registry(
     "policy",

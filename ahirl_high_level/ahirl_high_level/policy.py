@@ -8,9 +8,9 @@ from typing import ClassVar, Self
 
 import numpy as np
 
+from ahirl_core.arrays import Array, Floats, Point
+from ahirl_core.world import World
 from ahirl_high_level.labels import Label
-from ahirl_sim.arrays import Array, Floats, Point
-from ahirl_sim.world import World
 
 
 class Plan(ABC):

@@ -11,12 +11,12 @@ from typing import Any, Self
 
 from filelock import BaseFileLock, FileLock, Timeout
 
+from ahirl_core.errors import InputError, StorageError, describe
 from ahirl_high_level.checkpoints import Checkpoints, write_atomically
 from ahirl_high_level.policies import POLICIES
 from ahirl_high_level.policy import Policy
 from ahirl_high_level.settings import FIXED, Settings
 from ahirl_high_level.store import Store
-from ahirl_sim.errors import InputError, StorageError, describe
 
 FORMAT = 1
 BAGS = "bags"

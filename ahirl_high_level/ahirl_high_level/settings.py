@@ -7,8 +7,8 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, FiniteFloat, ValidationError
 
-from ahirl_sim.errors import InputError, describe
-from ahirl_sim.worlds import Worlds
+from ahirl_core.errors import InputError, describe
+from ahirl_core.worlds import Worlds
 
 # These say whose policy this is and by which method it was taught, so a run can't change them.
 FIXED = ("policy", "autoencoder", "seed", "start", "ask", "schedule", "participant")

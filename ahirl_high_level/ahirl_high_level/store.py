@@ -10,11 +10,11 @@ from types import SimpleNamespace
 
 import numpy as np
 
+from ahirl_core.errors import InputError, StorageError
+from ahirl_core.packing import pack_world, unpack_world
+from ahirl_core.tasks import Outcome
+from ahirl_core.world import World
 from ahirl_high_level.labels import Kind, Label
-from ahirl_sim.errors import InputError, StorageError
-from ahirl_sim.packing import pack_world, unpack_world
-from ahirl_sim.tasks import Outcome
-from ahirl_sim.world import World
 
 _SCHEMA = """
 BEGIN;
@@ -41,7 +41,7 @@ _UNDO = "UPDATE labels SET undone = 1 WHERE id = ?"
 
 
 @dataclass(frozen=True)
-class Episode:
+class EpisodeRecord:
     """One episode of teaching."""
 
     number: int
@@ -77,7 +77,9 @@ class Store:
         with self._transaction() as db:
             return [label for label in labels if _insert(db, label)]
 
-    def merge(self, history: Iterable[tuple[Label, bool]], episodes: Iterable[Episode]) -> None:
+    def merge(
+        self, history: Iterable[tuple[Label, bool]], episodes: Iterable[EpisodeRecord]
+    ) -> None:
         """Take in another run's labels, undoes and episodes, or on any error none of them."""
         with self._transaction() as db:
             for label, undone in history:
@@ -117,18 +119,18 @@ class Store:
         except (ValueError, LookupError, TypeError, AttributeError) as error:
             raise StorageError(f"{self._name}: a label is damaged: {error}") from None
 
-    def record(self, episode: Episode) -> None:
+    def record(self, episode: EpisodeRecord) -> None:
         """Store an episode as it begins, and again as it ends."""
         with self._transaction() as db:
             _record(db, episode)
 
-    def episodes(self) -> list[Episode]:
+    def episodes(self) -> list[EpisodeRecord]:
         """Return every episode that was begun."""
         with self._transaction() as db:
             rows = db.execute("SELECT * FROM episodes ORDER BY number").fetchall()
         try:
             return [
-                Episode(n, bool(dealt), Outcome[end.upper()], steps)
+                EpisodeRecord(n, bool(dealt), Outcome[end.upper()], steps)
                 for n, dealt, end, steps in rows
             ]
         except (ValueError, KeyError, AttributeError) as error:
@@ -155,7 +157,7 @@ def _insert(db: sqlite3.Connection, label: Label) -> bool:
     return bool(db.execute(insert, list(values.values())).rowcount)
 
 
-def _record(db: sqlite3.Connection, episode: Episode) -> None:
+def _record(db: sqlite3.Connection, episode: EpisodeRecord) -> None:
     row = (episode.number, episode.dealt, episode.outcome.name.lower(), episode.steps)
     db.execute("INSERT OR REPLACE INTO episodes VALUES (?, ?, ?, ?)", row)
 

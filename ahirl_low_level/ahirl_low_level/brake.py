@@ -5,8 +5,8 @@ The brake never steers round anything: which way to go is the policy's to learn.
 
 import math
 
-from ahirl_sim.arrays import Point
-from ahirl_sim.world import World
+from ahirl_core.arrays import Point
+from ahirl_core.world import World
 
 BLOCKED = 0.35  # m: a line that comes this near a wall can't be walked
 STANDOFF = 1.1  # m from the wall at which the ant then waits

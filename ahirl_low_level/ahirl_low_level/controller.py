@@ -9,13 +9,13 @@ import numpy as np
 from safetensors import SafetensorError
 from safetensors.numpy import load_file, save
 
+from ahirl_core.arrays import Floats, Point
+from ahirl_core.errors import InputError, describe
+from ahirl_core.world import World
 from ahirl_low_level.brake import brake
 from ahirl_low_level.observation import SIZE, observe, observe_body, plane
 from ahirl_low_level.symmetry import fold, unfold_torques
 from ahirl_sim import ant
-from ahirl_sim.arrays import Floats, Point
-from ahirl_sim.errors import InputError, describe
-from ahirl_sim.world import World
 
 SHIPPED = Path(__file__).parent / "weights" / "controller.safetensors"
 

@@ -12,8 +12,8 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import linear, mse_loss
 
+from ahirl_core.arrays import Floats
 from ahirl_low_level.adam import Adam
-from ahirl_sim.arrays import Floats
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -4,12 +4,12 @@ from types import SimpleNamespace
 
 import numpy as np
 
+from ahirl_core.arrays import Array, Floats, Ints
 from ahirl_low_level.ddpg import DDPG, DDPGSettings, Transitions
 from ahirl_low_level.observation import FAR, SIZE, observe
-from ahirl_low_level.practice import Glimpse
+from ahirl_low_level.practice import BodyState
 from ahirl_low_level.symmetry import fold, fold_torques, unfold_torques
 from ahirl_sim import ant
-from ahirl_sim.arrays import Array, Floats, Ints
 
 
 class Legs:
@@ -19,13 +19,13 @@ class Legs:
         self.ddpg = DDPG(observations=SIZE, actions=ant.NU, settings=settings, seed=seed)
         self._far = far
 
-    def act(self, now: Glimpse, subgoal: Array, noise: Floats | float = 0.0) -> Floats:
+    def act(self, now: BodyState, subgoal: Array, noise: Floats | float = 0.0) -> Floats:
         """Return torques."""
         seen, symmetry = self._see(now, subgoal)
         return unfold_torques(np.clip(self.ddpg.act(seen) + noise, -1, 1), symmetry)
 
     @staticmethod
-    def record(before: Glimpse, torques: Floats, after: Glimpse) -> dict[str, Array]:
+    def record(before: BodyState, torques: Floats, after: BodyState) -> dict[str, Array]:
         """Return a step's fields for the replay."""
         return {
             "bodies": np.stack([before.body, after.body], axis=1),
@@ -39,11 +39,11 @@ class Legs:
         self, steps: SimpleNamespace, subgoal: Array, reward: Floats, discount: Floats
     ) -> Transitions:
         """Show recorded steps as if they had been taken toward `subgoal`."""
-        before = Glimpse(steps.bodies[:, 0], steps.before, steps.turns[:, 0])
-        after = Glimpse(steps.bodies[:, 1], steps.after, steps.turns[:, 1])
+        before = BodyState(steps.bodies[:, 0], steps.before, steps.turns[:, 0])
+        after = BodyState(steps.bodies[:, 1], steps.after, steps.turns[:, 1])
         seen, symmetry = self._see(before, subgoal)
         action = fold_torques(steps.torques, symmetry)
         return Transitions(seen, action, reward, discount, self._see(after, subgoal)[0])
 
-    def _see(self, now: Glimpse, subgoal: Array) -> tuple[Floats, Ints]:
+    def _see(self, now: BodyState, subgoal: Array) -> tuple[Floats, Ints]:
         return fold(observe(now.body, now.offset(subgoal), self._far))

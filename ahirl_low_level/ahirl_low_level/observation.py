@@ -5,8 +5,8 @@ Points in the plane are complex numbers, so that turning one is a product.
 
 import numpy as np
 
+from ahirl_core.arrays import Array, Bools, Floats
 from ahirl_sim import ant
-from ahirl_sim.arrays import Array, Bools, Floats
 
 BODY_SIZE = 26
 SIZE = BODY_SIZE + 3

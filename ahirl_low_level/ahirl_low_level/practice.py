@@ -5,11 +5,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ahirl_core.arrays import Array, Bools, Floats
+from ahirl_core.tasks import FALLEN
 from ahirl_low_level.observation import observe_body, plane
 from ahirl_sim import ant
-from ahirl_sim.arrays import Array, Bools, Floats
 from ahirl_sim.physics import Ants
-from ahirl_sim.tasks import FALLEN
 
 REACHED = 0.5  # m
 SUBGOAL_RANGE = (1.0, 4.0)  # m
@@ -43,7 +43,7 @@ def draw_subgoals(rng: np.random.Generator, count: int, nearest: float = SUBGOAL
 
 
 @dataclass(frozen=True)
-class Glimpse:
+class BodyState:
     """All ants at one moment."""
 
     body: Floats
@@ -51,7 +51,7 @@ class Glimpse:
     turn: Array
 
     @classmethod
-    def of(cls, ants: Ants) -> "Glimpse":
+    def of(cls, ants: Ants) -> "BodyState":
         """Look at the ants as they are now."""
         body, turn = observe_body(ants.qpos, ants.qvel)
         return cls(body, plane(ants.qpos), turn)
@@ -64,7 +64,7 @@ class Glimpse:
 class Result(NamedTuple):
     """What came of one step, for each ant."""
 
-    after: Glimpse
+    after: BodyState
     posture: Floats  # its reward
     fell: Bools
     ended: Bools
@@ -81,14 +81,14 @@ class Practice:
         self.subgoal = np.zeros(count, complex)
         self._age = rng.integers(EPISODE_STEPS, size=count)
         self._restart(np.ones(count, bool))
-        self.now = Glimpse.of(self.ants)
+        self.now = BodyState.of(self.ants)
 
     def step(self, torques: Floats) -> Result:
         """Take a step. Afterwards `now` and `subgoal` are what the next one starts from."""
         shoved = np.flatnonzero(self._rng.random(len(torques)) < self._shove)
         self.ants.qvel[shoved, :6] += self._rng.normal(size=(len(shoved), 6)) * (1, 1, 0.5, 2, 2, 2)
         self.ants.step(torques)
-        after = Glimpse.of(self.ants)
+        after = BodyState.of(self.ants)
         posture, fell = (
             posture_reward(self.ants.qpos, self.ants.qvel),
             ant.uprightness(self.ants.qpos) < FALLEN,
@@ -103,7 +103,7 @@ class Practice:
         )
         ended = fell | (self._age % EPISODE_STEPS == 0)
         self._restart(ended)
-        self.now = Glimpse.of(self.ants) if ended.any() else after
+        self.now = BodyState.of(self.ants) if ended.any() else after
         return Result(after, posture, fell, ended)
 
     def _restart(self, which: Bools) -> None:

@@ -4,7 +4,7 @@ from types import SimpleNamespace
 
 import numpy as np
 
-from ahirl_sim.arrays import Array, Bools, Ints
+from ahirl_core.arrays import Array, Bools, Ints
 
 
 class Replay:

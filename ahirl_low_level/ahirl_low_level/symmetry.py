@@ -7,6 +7,7 @@ unfolded again. The networks then learn one eighth of the task.
 import numpy as np
 from numpy.linalg import matrix_power
 
+from ahirl_core.arrays import Floats, Ints
 from ahirl_low_level.observation import (
     JOINT_SIGNS,
     JOINT_SPEEDS,
@@ -18,7 +19,6 @@ from ahirl_low_level.observation import (
     VELOCITY,
 )
 from ahirl_sim import ant
-from ahirl_sim.arrays import Floats, Ints
 
 
 def _relabelling(*, mirrored: bool) -> tuple[Floats, Floats]:

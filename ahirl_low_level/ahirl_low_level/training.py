@@ -7,17 +7,17 @@ from dataclasses import dataclass, field
 import numpy as np
 import torch
 
+from ahirl_core.arrays import Floats
+from ahirl_core.seeds import stream
+from ahirl_core.tasks import FALLEN
 from ahirl_low_level.controller import Controller
 from ahirl_low_level.ddpg import DDPGSettings, Transitions
 from ahirl_low_level.legs import Legs
 from ahirl_low_level.observation import observe
-from ahirl_low_level.practice import REACHED, Glimpse, Practice, draw_subgoals, progress_reward
+from ahirl_low_level.practice import REACHED, BodyState, Practice, draw_subgoals, progress_reward
 from ahirl_low_level.replay import Replay
 from ahirl_sim import ant
-from ahirl_sim.arrays import Floats
 from ahirl_sim.physics import Ants
-from ahirl_sim.seeds import stream
-from ahirl_sim.tasks import FALLEN
 
 TRIAL_STEPS = 50
 HINDSIGHT_STEPS = 20
@@ -94,10 +94,10 @@ def reach_rate(act: Callable[[Floats], Floats], trials: int = 1000, seed: int = 
         ants.reset(index, None, ant.standing((0.0, 0.0, 0.0)))
     walking, reached = np.arange(trials), 0
     for _ in range(TRIAL_STEPS):
-        now = Glimpse.of(ants)
+        now = BodyState.of(ants)
         ants.step(act(observe(now.body, now.offset(subgoals))[walking]), walking)
         walking = walking[ant.uprightness(ants.qpos[walking]) >= FALLEN]
-        there = np.abs(Glimpse.of(ants).offset(subgoals)[walking]) < REACHED
+        there = np.abs(BodyState.of(ants).offset(subgoals)[walking]) < REACHED
         walking, reached = walking[~there], reached + int(there.sum())
         if len(walking) == 0:
             break

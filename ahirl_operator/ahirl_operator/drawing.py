@@ -11,11 +11,11 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.spatial.transform import Rotation
 
+from ahirl_core.arrays import Floats, Point
+from ahirl_core.tasks import SUCCESS_RADIUS
+from ahirl_core.world import World
 from ahirl_operator.scene import Choice, Scene
 from ahirl_sim import skeleton
-from ahirl_sim.arrays import Floats, Point
-from ahirl_sim.tasks import SUCCESS_RADIUS
-from ahirl_sim.world import World
 
 Colour = tuple[int, int, int]
 

@@ -4,10 +4,10 @@ import math
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass
 
+from ahirl_core.arrays import Point, Pose
 from ahirl_high_level.labels import Kind
 from ahirl_operator.scene import Request, Scene, Tick
 from ahirl_sim import ant
-from ahirl_sim.arrays import Point, Pose
 
 DOUBLE_CLICK = 0.5  # s from a release to the next press
 SAME_SPOT = 0.3  # m

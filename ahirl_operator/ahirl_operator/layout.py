@@ -2,9 +2,9 @@
 
 from typing import NamedTuple
 
+from ahirl_core.arrays import Point
+from ahirl_core.world import World
 from ahirl_operator import drawing
-from ahirl_sim.arrays import Point
-from ahirl_sim.world import World
 
 LINES, LINE_LETTERS, NAME_LETTERS = 5, 80, 20
 _LETTER_WIDTH, _PITCH = 0.45, 1.25  # times a letter's height

@@ -10,10 +10,10 @@ from pathlib import Path
 
 import yaml
 
+from ahirl_core.errors import InputError, describe
+from ahirl_core.processes import end_with_parent
+from ahirl_core.world import World
 from ahirl_operator import layout
-from ahirl_sim.errors import InputError, describe
-from ahirl_sim.processes import end_with_parent
-from ahirl_sim.world import World
 
 CONFIG = Path(__file__).with_name("ahirl.rviz")
 VIEW_PIXELS = (790, 750)  # what the config's window leaves for the scene

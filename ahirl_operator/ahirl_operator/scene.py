@@ -6,8 +6,8 @@ from collections import deque
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
-from ahirl_sim.arrays import Floats, Point, Pose
-from ahirl_sim.world import World
+from ahirl_core.arrays import Floats, Point, Pose
+from ahirl_core.world import World
 
 Tick = tuple[str, int, int]  # run, episode, step
 
@@ -66,7 +66,7 @@ class Note:
 
 
 @dataclass(eq=False)
-class Episode:
+class EpisodeRecord:
     """All that was heard of one episode, in whatever order it came."""
 
     run: str
@@ -97,11 +97,11 @@ class Scene:
 
     def __init__(self, clock: Callable[[], float] = time.monotonic) -> None:
         self.clock = clock
-        self.episode = Episode("", -1)  # the one that is shown
+        self.episode = EpisodeRecord("", -1)  # the one that is shown
         self.paused, self.speed = False, 1.0
         self.live = False  # as opposed to a replay
         self.missing: list[str] = []  # nodes
-        self._heard: dict[tuple[str, int], Episode] = {}
+        self._heard: dict[tuple[str, int], EpisodeRecord] = {}
         self._named = self.episode
         self._notes: deque[Note] = deque(maxlen=2)
 
@@ -115,12 +115,12 @@ class Scene:
         """What the operator was told of late."""
         return [note for note in self._notes if self.clock() < note.until]
 
-    def about(self, tick: Tick) -> Episode:
+    def about(self, tick: Tick) -> EpisodeRecord:
         """Return the episode that a message is about."""
         if (key := tick[:2]) == (self.episode.run, self.episode.number):
             return self.episode
         if key not in self._heard:
-            self._heard[key] = Episode(*key)
+            self._heard[key] = EpisodeRecord(*key)
             if len(self._heard) > EPISODES_KEPT:
                 del self._heard[next(iter(self._heard))]
         return self._heard[key]

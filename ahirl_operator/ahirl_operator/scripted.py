@@ -7,15 +7,15 @@ from typing import Self
 
 import numpy as np
 
+from ahirl_core.arrays import Bools, Floats, Point
+from ahirl_core.errors import InputError
+from ahirl_core.map_files import load_mask
+from ahirl_core.mazes import FLOOR_NAMES
+from ahirl_core.routes import IMPASSABLE, Routes, line_cells
+from ahirl_core.seeds import stream
+from ahirl_core.tasks import PASSABLE
+from ahirl_core.world import World
 from ahirl_high_level.settings import Settings
-from ahirl_sim.arrays import Bools, Floats, Point
-from ahirl_sim.errors import InputError
-from ahirl_sim.map_files import load_mask
-from ahirl_sim.mazes import FLOOR_NAMES
-from ahirl_sim.routes import IMPASSABLE, Routes, line_cells
-from ahirl_sim.seeds import stream
-from ahirl_sim.tasks import PASSABLE
-from ahirl_sim.world import World
 
 # The Gaussian error of a click in m, and the share of clicks that land anywhere near the ant.
 CLICKS = {"scripted": (0.25, 0.0), "sloppy": (0.6, 0.1), "random": (0.0, 1.0)}

@@ -4,8 +4,8 @@ import math
 
 import numpy as np
 
-from ahirl_sim.arrays import Floats, Pose
-from ahirl_sim.errors import InputError
+from ahirl_core.arrays import Floats, Pose
+from ahirl_core.errors import InputError
 
 NQ, NV, NU = 15, 14, 8
 PHYSICS_STEP = 0.02

@@ -7,11 +7,11 @@ from typing import Any
 import mujoco
 import numpy as np
 
+from ahirl_core.arrays import Array, Floats
+from ahirl_core.errors import InputError
+from ahirl_core.mazes import FLOOR_NAMES
+from ahirl_core.world import WALL_HEIGHT, World
 from ahirl_sim import ant, skeleton
-from ahirl_sim.arrays import Array, Floats
-from ahirl_sim.errors import InputError
-from ahirl_sim.mazes import FLOOR_NAMES
-from ahirl_sim.world import WALL_HEIGHT, World
 
 PIXELS_PER_METRE = 20  # 340 x 340 for a generated maze
 MAX_EXTENT = 100.0  # m

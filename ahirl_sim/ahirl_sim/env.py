@@ -6,14 +6,14 @@ import gymnasium
 import numpy as np
 from gymnasium.spaces import Box
 
+from ahirl_core.arrays import Floats
+from ahirl_core.errors import InputError
+from ahirl_core.mazes import Split
+from ahirl_core.tasks import Outcome
+from ahirl_core.world import World
+from ahirl_core.worlds import Worlds
 from ahirl_sim import ant
-from ahirl_sim.arrays import Floats
-from ahirl_sim.errors import InputError
-from ahirl_sim.mazes import Split
 from ahirl_sim.physics import Ants
-from ahirl_sim.tasks import Outcome
-from ahirl_sim.world import World
-from ahirl_sim.worlds import Worlds
 
 
 class AntMazeEnv(gymnasium.Env[Floats, Floats]):

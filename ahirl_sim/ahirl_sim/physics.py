@@ -7,9 +7,9 @@ import mujoco
 import numpy as np
 from mujoco.batch import Batch
 
+from ahirl_core.arrays import Floats, Ints
+from ahirl_core.world import WALL_HEIGHT, World
 from ahirl_sim import ant
-from ahirl_sim.arrays import Floats, Ints
-from ahirl_sim.world import WALL_HEIGHT, World
 
 # The model holds only the walls nearest to its ant, so a step costs the same on any map.
 WALL_SLOTS = 12

@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ahirl_core.arrays import Floats
 from ahirl_sim import ant
-from ahirl_sim.arrays import Floats
 
 BASE = "base_link"
 COLOUR = (0.8, 0.55, 0.3)

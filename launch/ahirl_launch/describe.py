@@ -16,9 +16,9 @@ from launch_ros.parameter_descriptions import ParameterValue
 from ahirl.graph import Graph
 from ahirl.member import Member
 from ahirl.options import PARAMS_HELP, Options
+from ahirl_core.errors import EXIT_REFUSED, InputError
+from ahirl_core.ros import discovery
 from ahirl_launch.recording import stock_recorder
-from ahirl_sim.errors import EXIT_REFUSED, InputError
-from ahirl_sim.ros import discovery
 
 RESPAWN_DELAY = 0.5  # s
 CRASHES = 5  # of one process, after which restarting it is no use; kills don't count

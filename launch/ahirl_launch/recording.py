@@ -7,8 +7,8 @@ from tempfile import NamedTemporaryFile
 from typing import Any
 
 from ahirl.member import Member
-from ahirl_sim.errors import StorageError, describe
-from ahirl_sim.ros import discovery, health, topics
+from ahirl_core.errors import StorageError, describe
+from ahirl_core.ros import discovery, health, topics
 
 # It subscribes with a depth of 10, and would drop most of a resumed run's labels as they pour in.
 # Fast DDS keeps a greater depth that a profile names. --qos-profile-overrides-path is no help where

@@ -6,11 +6,11 @@ from support.bags import ids, told, write_bag
 from support.lessons import stored_labels, teach_offline
 
 from ahirl.cli import main
+from ahirl_core.ros import topics
 from ahirl_high_level.ros.messages import to_label
 from ahirl_high_level.run import Run
 from ahirl_high_level.settings import Settings
 from ahirl_msgs import msg
-from ahirl_sim.ros import topics
 
 
 @pytest.fixture

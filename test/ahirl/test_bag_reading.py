@@ -8,11 +8,11 @@ from rosbags.highlevel import AnyReader
 from support.bags import told, write_bag
 from support.lessons import stored_labels
 
-from ahirl.bags import catalog, story
+from ahirl.bags import bag_labels, catalog
 from ahirl.bags.reading import Bag
 from ahirl.cli import main
-from ahirl_sim.errors import InputError
-from ahirl_sim.ros import topics
+from ahirl_core.errors import InputError
+from ahirl_core.ros import topics
 
 REAL = {
     "plain": 200,
@@ -78,11 +78,11 @@ def test_a_flipped_bit_is_refused_or_changes_no_label(file, share, bit):
     content[int(share * len(content))] ^= 1 << bit
     flipped.write_bytes(content)
     try:
-        read = story.Taught(Bag(flipped)).history()
+        read = bag_labels.Taught(Bag(flipped)).history()
     except InputError as error:
         assert "\n" not in str(error)
     else:
-        original = story.Taught(Bag(file)).history()
+        original = bag_labels.Taught(Bag(file)).history()
         assert [each.point for each, _ in read] == [each.point for each, _ in original]
 
 
@@ -112,7 +112,8 @@ def test_names_what_is_wrong_with_a_path(file, tmp_path):
 def test_refuses_a_label_type_with_other_fields(file):
     channel = next(iter(Bag(file))).channel
     assert (
-        story.topic_of(channel._replace(definition=f"# New\n{channel.definition}")) is topics.LABEL
+        bag_labels.topic_of(channel._replace(definition=f"# New\n{channel.definition}"))
+        is topics.LABEL
     )
     with pytest.raises(InputError, match="other fields"):
-        story.topic_of(channel._replace(definition=f"int32 extra\n{channel.definition}"))
+        bag_labels.topic_of(channel._replace(definition=f"int32 extra\n{channel.definition}"))

@@ -6,16 +6,16 @@ from safetensors.numpy import load_file
 from support.commands import as_json
 
 from ahirl.baselines import hac, hiro
-from ahirl.baselines.arena import Step
 from ahirl.baselines.hierarchy import Progress
 from ahirl.baselines.training import BASELINES, BaselineTraining
+from ahirl.baselines.vector_env import Step
 from ahirl_low_level.observation import BODY_SIZE
-from ahirl_low_level.practice import Glimpse
+from ahirl_low_level.practice import BodyState
 
 
 def glimpse(*positions):
     count = len(positions)
-    return Glimpse(
+    return BodyState(
         np.zeros((count, BODY_SIZE)), np.array(positions, complex), np.ones(count, complex)
     )
 
@@ -61,10 +61,10 @@ def test_hac_learns_the_hindsight_action_and_penalises_only_a_failed_test(tested
 def test_the_off_policy_correction_finds_the_subgoal_that_explains_the_torques():
     legs, rng = one_ant("hiro")[0].legs, np.random.default_rng(0)
     bodies = rng.normal(size=(4, 5, BODY_SIZE)).astype(np.float32)
-    walked = Glimpse(bodies, np.zeros((4, 5), complex), np.ones((4, 5), complex))
+    walked = BodyState(bodies, np.zeros((4, 5), complex), np.ones((4, 5), complex))
     candidates = rng.normal(0, 2, (4, 10, 2)) @ [1, 1j]
     true = candidates[range(4), [7, 0, 3, 9]]
-    flat = Glimpse(bodies.reshape(20, -1), np.zeros(20, complex), np.ones(20, complex))
+    flat = BodyState(bodies.reshape(20, -1), np.zeros(20, complex), np.ones(20, complex))
     torques, valid = legs.act(flat, true.repeat(5)).reshape(4, 5, 8), np.ones((4, 5), bool)
     torques[:, 3:], valid[:, 3:] = 9.0, False
     assert (hiro.correct(legs, walked, torques, valid, candidates) == true).all()

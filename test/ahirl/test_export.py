@@ -4,13 +4,13 @@ import numpy as np
 import pytest
 from support.commands import printed, refusal
 
-from ahirl.evaluation import Exam
+from ahirl.evaluation import Evaluation
 from ahirl.offline import Lesson
+from ahirl_core.map_files import load_mask
+from ahirl_core.map_server import OccupancyMap
 from ahirl_high_level.learner import Learner
 from ahirl_high_level.run import Run
 from ahirl_operator.scripted import ScriptedOperator
-from ahirl_sim.map_files import load_mask
-from ahirl_sim.map_server import OccupancyMap
 
 
 @pytest.mark.parametrize(("masked", "labels"), [(True, 20), (False, 60)])
@@ -27,7 +27,7 @@ def test_the_wet_floor_of_the_depot_is_learned_and_exported(
 
     world = lesson.worlds.fixed
     is_wet = load_mask(wet, world).ravel()
-    walks = Exam(worlds=lesson.worlds, controller=controller, episodes=60).walks(policy)
+    walks = Evaluation(worlds=lesson.worlds, controller=controller, episodes=60).walks(policy)
     wetted = [is_wet[world.cells(each.path)] for each in walks]
     assert np.mean([each.sum() > 10 for each in wetted if not (each[0] or each[-1])]) < 0.05
 

@@ -14,8 +14,8 @@ from ahirl.studies.jobs import Teaching
 from ahirl.studies.report import write_report
 from ahirl.studies.running import key, run_group
 from ahirl.studies.summary import Curves
+from ahirl_core.errors import InputError
 from ahirl_high_level.settings import Settings
-from ahirl_sim.errors import InputError
 
 
 def results_in(folder):

@@ -5,13 +5,13 @@ import pytest
 
 from ahirl_active import scores
 from ahirl_active.selector import Selector
+from ahirl_core.errors import InputError
+from ahirl_core.worlds import Worlds
 from ahirl_high_level.actions import ChooseStart
 from ahirl_high_level.policies import POLICIES
 from ahirl_high_level.policy import Plan
 from ahirl_high_level.settings import Settings
 from ahirl_sim import ant
-from ahirl_sim.errors import InputError
-from ahirl_sim.worlds import Worlds
 
 AT = ant.at_rest(np.array([[1.0, 0, 0], [3.0, 0, 0]]))
 
@@ -39,9 +39,9 @@ def test_equation_2():
 
 
 def choose(deal=0, **given):
-    settings, setting = Settings(**given), Worlds("floors").setting(0, deal, "teach")
+    settings, scenario = Settings(**given), Worlds("floors").scenario(0, deal, "teach")
     policy = POLICIES[settings.policy](0)
-    return setting, Selector(settings).choose(ChooseStart(deal, deal, setting, policy))
+    return scenario, Selector(settings).choose(ChooseStart(deal, deal, scenario, policy))
 
 
 @pytest.mark.parametrize(
@@ -50,12 +50,12 @@ def choose(deal=0, **given):
 )
 def test_the_best_of_a_pool_of_valid_starts_is_chosen(policy, start):
     for deal in range(5):
-        setting, choice = choose(deal, policy=policy, start=start, pool=11)
+        scenario, choice = choose(deal, policy=policy, start=start, pool=11)
         assert len(choice.candidates) == 11
         assert list(choice.start) == choice.candidates[choice.scores.argmax()].tolist()
         for x, y, _ in choice.candidates:
-            assert setting.world.clearance_at((x, y)) > 0.99
-            assert math.dist((x, y), setting.goal) >= 5
+            assert scenario.world.clearance_at((x, y)) > 0.99
+            assert math.dist((x, y), scenario.goal) >= 5
 
 
 def test_random_starts_are_not_passed_off_as_chosen():

@@ -1,11 +1,11 @@
 import pytest
 from support.lessons import stored_labels
 
+from ahirl_core.errors import InputError
 from ahirl_high_level import learner
 from ahirl_high_level.checkpoints import Checkpoints, dump_policy, load_policy
 from ahirl_high_level.settings import Settings
 from ahirl_high_level.store import Store
-from ahirl_sim.errors import InputError
 
 
 @pytest.fixture

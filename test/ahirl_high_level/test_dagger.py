@@ -5,15 +5,15 @@ import numpy as np
 import pytest
 from support.lessons import stored_labels, teach_offline
 
-from ahirl.evaluation import Exam
+from ahirl.evaluation import Evaluation
 from ahirl.offline import Lesson
+from ahirl_core.errors import InputError
 from ahirl_high_level.actions import Ask, Click, Steer, Steering, Wait
 from ahirl_high_level.checkpoints import dump_policy
 from ahirl_high_level.dagger import beta
 from ahirl_high_level.labels import Kind
 from ahirl_high_level.settings import Settings
 from ahirl_operator.scripted import ScriptedOperator
-from ahirl_sim.errors import InputError
 
 ids = map(str, count())
 
@@ -110,9 +110,9 @@ def test_always_hands_some_answers_to_the_policy_as_beta_falls(controller):
 
 def test_the_papers_mlp_learns_one_maze(controller):
     lesson = lesson_of(controller, world="paper-fixed", policy="mlp", ask="always", start="random")
-    exam = Exam(worlds=lesson.worlds, controller=controller, episodes=30)
-    untaught = exam.score(lesson.teach(labels=0))["success"]
-    assert exam.score(lesson.teach(labels=250))["success"] > untaught + 0.2
+    evaluation = Evaluation(worlds=lesson.worlds, controller=controller, episodes=30)
+    untaught = evaluation.score(lesson.teach(labels=0))["success"]
+    assert evaluation.score(lesson.teach(labels=250))["success"] > untaught + 0.2
 
 
 def test_the_papers_schedule_refits_in_rounds_and_resumes_the_same(controller, tmp_path):

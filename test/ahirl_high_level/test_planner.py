@@ -1,8 +1,10 @@
 import numpy as np
 import pytest
 
-from ahirl.evaluation import Exam
+from ahirl.evaluation import Evaluation
 from ahirl.offline import Lesson
+from ahirl_core.world import World
+from ahirl_core.worlds import Worlds
 from ahirl_high_level.planner import hypotheses
 from ahirl_high_level.planner.belief import Belief
 from ahirl_high_level.planner.plan import RoutePlan
@@ -11,8 +13,6 @@ from ahirl_high_level.run import Run
 from ahirl_high_level.settings import Settings
 from ahirl_operator.scripted import ScriptedOperator
 from ahirl_sim import ant
-from ahirl_sim.world import World
-from ahirl_sim.worlds import Worlds
 
 
 def teach(controller, labels, operator="scripted", **settings):
@@ -21,7 +21,9 @@ def teach(controller, labels, operator="scripted", **settings):
 
 
 def score(controller, policy, world="rooms", episodes=60):
-    return Exam.of(Worlds(str(world)), 0, controller=controller, episodes=episodes).score(policy)
+    return Evaluation.of(Worlds(str(world)), 0, controller=controller, episodes=episodes).score(
+        policy
+    )
 
 
 def test_untaught_it_knows_nothing_of_walls(controller):

@@ -6,12 +6,12 @@ import pytest
 from support.lessons import essence, teach_offline
 
 from ahirl.cli import main
+from ahirl_core.errors import InputError
+from ahirl_core.tasks import Outcome
 from ahirl_high_level.dagger import Dagger
 from ahirl_high_level.learner import Learner
 from ahirl_high_level.run import Run
-from ahirl_high_level.store import Episode
-from ahirl_sim.errors import InputError
-from ahirl_sim.tasks import Outcome
+from ahirl_high_level.store import EpisodeRecord
 
 FIXTURES = Path(__file__).parents[1] / "fixtures"
 
@@ -47,7 +47,7 @@ def test_teaching_in_two_sittings_gives_the_labels_of_one(ask, tmp_path):
 def test_resuming_keeps_the_counters_and_beta(tmp_path):
     with Run.write(tmp_path, ask="always") as run:
         for number in range(20):
-            run.store.record(Episode(number, True, Outcome.SUCCESS, 9))
+            run.store.record(EpisodeRecord(number, True, Outcome.SUCCESS, 9))
     with Run.write(tmp_path) as run:
         learner = Learner(run.store, run.checkpoints())
         dagger = Dagger(run.settings, run.settings.worlds(), learner)

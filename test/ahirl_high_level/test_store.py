@@ -9,8 +9,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from support.lessons import stored_labels
 
+from ahirl_core.errors import StorageError
 from ahirl_high_level.store import Store
-from ahirl_sim.errors import StorageError
 
 
 def test_a_label_comes_back_as_it_went_in_and_only_once(taught):

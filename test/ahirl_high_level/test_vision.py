@@ -12,15 +12,16 @@ from support.commands import as_json
 from support.lessons import teach_offline
 
 from ahirl import Agent, InputError, World
-from ahirl.evaluation import Exam
+from ahirl.evaluation import Evaluation
 from ahirl.studies.catalogue import STUDIES
+from ahirl_core import mazes
+from ahirl_core.worlds import Worlds
 from ahirl_high_level.run import Run
 from ahirl_high_level.vision import training
 from ahirl_high_level.vision.autoencoders import PaperAutoencoder, SpatialAutoencoder
-from ahirl_high_level.vision.eye import Conditions, Eye
-from ahirl_sim import ant, camera, mazes
+from ahirl_high_level.vision.camera_sensor import CameraSensor, Conditions
+from ahirl_sim import ant, camera
 from ahirl_sim.physics import Ants
-from ahirl_sim.worlds import Worlds
 
 pytestmark = pytest.mark.usefixtures("opengl")
 
@@ -71,9 +72,9 @@ def test_training_sees_no_test_layout_and_makes_progress(tmp_path):
 )
 def test_camera_crosses_unseen_rooms(controller, sighted, conditions):
     with Run.read(sighted) as run:
-        eye, policy = Eye.of(run.settings, conditions), run.policy()
-    exam = Exam(worlds=Worlds("rooms"), controller=controller, eye=eye, episodes=40)
-    assert exam.score(policy)["success"] >= 0.95
+        eye, policy = CameraSensor.of(run.settings, conditions), run.policy()
+    evaluation = Evaluation(worlds=Worlds("rooms"), controller=controller, eye=eye, episodes=40)
+    assert evaluation.score(policy)["success"] >= 0.95
 
 
 def test_camera_acts_the_same_when_the_map_is_withheld(sighted):

@@ -1,15 +1,15 @@
 import numpy as np
 import pytest
 
+from ahirl_core.errors import InputError
+from ahirl_core.worlds import Worlds
 from ahirl_low_level.controller import Controller
 from ahirl_low_level.observation import SUBGOAL, observe
-from ahirl_low_level.practice import Glimpse
+from ahirl_low_level.practice import BodyState
 from ahirl_low_level.symmetry import fold, fold_torques, unfold_torques
 from ahirl_low_level.training import Training, TrainingSettings, reach_rate
 from ahirl_sim import ant
-from ahirl_sim.errors import InputError
 from ahirl_sim.physics import Ants
-from ahirl_sim.worlds import Worlds
 
 
 def test_the_shipped_controller_reaches_subgoals(controller):
@@ -37,7 +37,7 @@ def test_physics_respects_all_eight_symmetries():
         ants.reset(index, None, ant.standing((0, 0, 0)))
     subgoals = np.outer([3 + 1j, 3 - 1j], 1j ** np.arange(4)).ravel()
     for _ in range(4):
-        now = Glimpse.of(ants)
+        now = BodyState.of(ants)
         folded, which = fold(observe(now.body, now.offset(subgoals)))
         assert sorted(which) == list(range(8))
         assert folded == pytest.approx(np.tile(folded[0], (8, 1)), abs=1e-3)

@@ -1,10 +1,10 @@
 import numpy as np
 import pytest
 
+from ahirl_core.world import World
 from ahirl_operator import drawing
 from ahirl_operator.scene import Choice, Progress, Scene, Task
 from ahirl_sim import ant
-from ahirl_sim.world import World
 
 WALLS, FLOORS = np.zeros((6, 10)), np.zeros((6, 10))
 WALLS[2, 7], FLOORS[1:3, 2:5] = 1, 2

@@ -2,11 +2,11 @@ import math
 
 import pytest
 
+from ahirl_core.world import World
 from ahirl_high_level.labels import Kind
 from ahirl_operator.gestures import LONGEST_DRAG, Click, Command, Gestures
 from ahirl_operator.scene import Progress, Scene, Task
 from ahirl_sim import ant
-from ahirl_sim.world import World
 
 WORLD = World.from_grid([[0] * 10] * 10)
 HERE, THERE, PROPOSAL = (2.0, 2.0), (6.0, 3.0), (4.0, 4.0)

@@ -3,11 +3,11 @@ import re
 import numpy as np
 import yaml
 
+from ahirl_core.ros import topics
+from ahirl_core.world import World
 from ahirl_operator import rviz
 from ahirl_operator.ros.marker_server import NAMESPACE
 from ahirl_operator.ros.scenery import SCENE
-from ahirl_sim.ros import topics
-from ahirl_sim.world import World
 
 
 def test_the_config_names_only_our_topics_and_all_are_relative():

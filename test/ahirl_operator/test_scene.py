@@ -2,10 +2,10 @@ from itertools import permutations
 
 import pytest
 
+from ahirl_core.world import World
 from ahirl_operator.captions import SETTLED, captions
 from ahirl_operator.scene import EPISODES_KEPT, NOTE_SECONDS, Progress, Scene, Task
 from ahirl_sim import ant
-from ahirl_sim.world import World
 
 TASK = Task(World.from_grid([[0] * 10] * 10), (1.0, 1.0, 0.0), (8.0, 8.0))
 

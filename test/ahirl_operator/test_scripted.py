@@ -1,11 +1,11 @@
 import numpy as np
 import pytest
 
-from ahirl.evaluation import Exam
+from ahirl.evaluation import Evaluation
+from ahirl_core.tasks import Outcome
+from ahirl_core.world import World
+from ahirl_core.worlds import Worlds
 from ahirl_operator.scripted import ScriptedOperator
-from ahirl_sim.tasks import Outcome
-from ahirl_sim.world import World
-from ahirl_sim.worlds import Worlds
 
 HALL = World.from_grid(np.zeros((21, 41)))
 ANT, GOAL = (5.125, 10.125), (35.125, 10.125)
@@ -33,7 +33,7 @@ def test_the_hidden_cost():
 
 
 def test_steering_alone_it_crosses_rooms(controller):
-    exam = Exam(worlds=Worlds("rooms"), controller=controller, episodes=60)
-    walks = exam.operator_marks(ScriptedOperator("scripted", 0))
+    evaluation = Evaluation(worlds=Worlds("rooms"), controller=controller, episodes=60)
+    walks = evaluation.operator_marks(ScriptedOperator("scripted", 0))
     assert np.mean([walk.outcome is Outcome.SUCCESS for walk in walks]) >= 0.95
     assert 7 < np.mean([walk.attempts for walk in walks]) < 14

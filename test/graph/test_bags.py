@@ -7,11 +7,11 @@ from rosbags.highlevel import AnyReader
 from support.bags import crowded_run, ids, recorded_ids
 from support.lessons import stored_labels
 
-from ahirl.bags import catalog, story
+from ahirl.bags import bag_labels, catalog
 from ahirl.bags.reading import Bag
 from ahirl.cli import main
+from ahirl_core.ros import topics
 from ahirl_msgs import msg
-from ahirl_sim.ros import topics
 
 SCRIPTED = "--operator", "scripted", "--record"
 LAUNCH = "ros2", "launch", "ahirl_launch"
@@ -35,7 +35,9 @@ def replayed(topic):
 
 
 def recorded(bag, topic):
-    return [catalog.decode(topic, entry.content) for _, entry in story.entries(Bag(bag), topic)]
+    return [
+        catalog.decode(topic, entry.content) for _, entry in bag_labels.entries(Bag(bag), topic)
+    ]
 
 
 def check_same_policy(bag, live, capsys):

@@ -7,10 +7,10 @@ from pathlib import Path
 
 from support.processes import PATIENCE
 
+from ahirl_core.ros import topics
+from ahirl_core.tasks import Outcome
 from ahirl_high_level.learner import FRESH
 from ahirl_high_level.run import Run
-from ahirl_sim.ros import topics
-from ahirl_sim.tasks import Outcome
 
 EPISODES = int(os.environ.get("AHIRL_EPISODES", 10))
 LABEL_BYTES = 50_000  # of memory, at most

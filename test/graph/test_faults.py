@@ -13,10 +13,10 @@ from support.lessons import stored_labels
 from support.processes import is_alive, wait_until
 
 from ahirl import graph
-from ahirl.bags import story
+from ahirl.bags import bag_labels
 from ahirl.bags.reading import Bag
 from ahirl.options import Drive, Teach
-from ahirl_sim.ros import topics
+from ahirl_core.ros import topics
 
 KILLS = int(os.environ.get("AHIRL_KILLS", 0))
 NODES = ["policy", "simulator", "controller", "selector", "scripted", "recorder"]
@@ -155,7 +155,7 @@ def test_kills_lose_no_label_and_double_none(kind, processes, probe, tmp_path):
     assert len(ids) == total
     assert not any("Traceback" in each.output for each in stack.started if kind is not Launched)
     for bag in bags_of(run):
-        recorded = [label.id for label, _ in story.Taught(Bag(bag)).history()]
+        recorded = [label.id for label, _ in bag_labels.Taught(Bag(bag)).history()]
         assert recorded == ids[: len(recorded)]
     assert recorded == ids
     lost = [killed - max(entry.time for entry in Bag(bag)) / 1e9 for bag, killed in cuts.items()]
@@ -189,7 +189,7 @@ def test_a_full_disk_ends_teaching_with_the_reason_and_the_run_resumes(flags, pr
     host.run("mount", "-t", "tmpfs", "-o", "size=20m", "disk", disk)
     teach = sys.executable, "-m", "ahirl", "teach", disk / "run", "--operator", "scripted", *flags
     listen = (
-        "import rclpy; from ahirl_sim.ros.topics import NOTICE as t; rclpy.init();"
+        "import rclpy; from ahirl_core.ros.topics import NOTICE as t; rclpy.init();"
         "node = rclpy.create_node('ear'); node.create_subscription(t.type, t.name,"
         "lambda each: each.refused or print(each.id, flush=True), t.qos); rclpy.spin(node)"
     )
@@ -207,7 +207,7 @@ def test_a_full_disk_ends_teaching_with_the_reason_and_the_run_resumes(flags, pr
     ids = check_labels(tmp_path / "run", [], [])
     assert acknowledged <= set(ids) and len(ids) == total
     for bag in bags_of(tmp_path / "run"):
-        assert {label.id for label, _ in story.Taught(Bag(bag)).history()} <= set(ids)
+        assert {label.id for label, _ in bag_labels.Taught(Bag(bag)).history()} <= set(ids)
 
 
 def test_a_restarted_driver_takes_over_the_running_simulator(processes, probe, taught):

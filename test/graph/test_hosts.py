@@ -8,7 +8,7 @@ from support.hosts import Host
 from support.lessons import essence, stored_labels, teach_offline
 from support.processes import wait_until
 
-from ahirl_sim.ros import topics
+from ahirl_core.ros import topics
 
 RANGE = "ROS_AUTOMATIC_DISCOVERY_RANGE"
 OPERATOR = sys.executable, "-m", "ahirl_operator.ros.scripted"
@@ -16,7 +16,7 @@ OPERATOR = sys.executable, "-m", "ahirl_operator.ros.scripted"
 LISTENER = """
 import os; del os.environ["FASTRTPS_DEFAULT_PROFILES_FILE"]
 import rclpy
-from ahirl_sim.ros.topics import REQUEST
+from ahirl_core.ros.topics import REQUEST
 rclpy.init()
 node, heard = rclpy.create_node("listener"), rclpy.Future()
 node.create_subscription(REQUEST.type, REQUEST.name, heard.set_result, REQUEST.qos)

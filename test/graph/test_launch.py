@@ -5,8 +5,8 @@ import os
 import pytest
 from support.lessons import essence, teach_offline
 
+from ahirl_core.ros import topics
 from ahirl_high_level.run import Run
-from ahirl_sim.ros import topics
 
 pytest.importorskip("launch_ros", reason="launch_ros is not installed")
 pytest.importorskip("ahirl_launch", reason="the colcon workspace is not sourced")

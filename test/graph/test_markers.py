@@ -15,12 +15,12 @@ from visualization_msgs.msg import InteractiveMarkerFeedback as Feedback
 
 from ahirl import graph, viewing
 from ahirl.options import Teach
+from ahirl_core.ros import convert, topics
+from ahirl_core.worlds import Worlds
 from ahirl_msgs import msg
 from ahirl_operator.gestures import DOUBLE_CLICK
 from ahirl_operator.ros.marker_server import FEEDBACK
 from ahirl_sim import ant
-from ahirl_sim.ros import convert, topics
-from ahirl_sim.worlds import Worlds
 
 MAP = Header(frame_id="map")
 TEACH = "teach", "run", "--ask", "always", "--port", 0

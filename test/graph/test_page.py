@@ -10,11 +10,11 @@ from support.lessons import stored_labels
 from support.processes import PATIENCE, wait_until
 from support.watching import Run, address_of
 
+from ahirl_core.ros import topics
 from ahirl_msgs import msg
 from ahirl_operator import drawing
 from ahirl_operator.gestures import DOUBLE_CLICK
 from ahirl_operator.web.canvas import FIELD_OF_VIEW, TILT, distance_to_fit
-from ahirl_sim.ros import topics
 
 playwright = pytest.importorskip("playwright.sync_api", reason="playwright is not installed")
 

@@ -14,10 +14,10 @@ from support.lessons import stored_labels
 from support.processes import is_alive, wait_until
 from support.watching import Run
 
+from ahirl_core.ros import convert
 from ahirl_operator import drawing, layout, rviz
 from ahirl_operator.gestures import DOUBLE_CLICK
 from ahirl_operator.scripted import ScriptedOperator
-from ahirl_sim.ros import convert
 
 pytest.importorskip("ahirl_launch", reason="the colcon workspace is not sourced")
 if absent := [tool for tool in ("rviz2", "Xvfb", "xdotool") if not shutil.which(tool)]:

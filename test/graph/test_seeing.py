@@ -7,9 +7,9 @@ from std_srvs.srv import SetBool
 from support.commands import printed
 from support.lessons import essence, teach_offline
 
+from ahirl_core.ros import convert, topics
 from ahirl_msgs import msg
 from ahirl_sim import skeleton
-from ahirl_sim.ros import convert, topics
 
 pytestmark = pytest.mark.usefixtures("opengl")
 SCRIPTED = "--operator", "scripted"

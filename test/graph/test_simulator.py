@@ -9,7 +9,7 @@ from rclpy.parameter import Parameter
 from scipy.spatial.transform import Rotation
 from std_srvs.srv import SetBool, Trigger
 
-from ahirl_sim.ros import convert, topics
+from ahirl_core.ros import convert, topics
 
 
 @pytest.fixture

@@ -6,7 +6,7 @@ from support.lessons import essence, stored_labels, teach_offline
 
 from ahirl import graph
 from ahirl.options import Teach
-from ahirl_sim.ros import topics
+from ahirl_core.ros import topics
 
 
 def test_separate_processes_one_process_and_no_graph_give_the_same_labels(processes, tmp_path):

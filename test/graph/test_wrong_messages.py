@@ -14,8 +14,8 @@ from std_srvs.srv import SetBool
 from support.bags import ids
 from support.lessons import essence, teach_offline
 
+from ahirl_core.ros import topics
 from ahirl_msgs import msg
-from ahirl_sim.ros import topics
 
 NAN = math.nan
 

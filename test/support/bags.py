@@ -4,12 +4,12 @@ from dataclasses import replace
 
 from rclpy.serialization import serialize_message
 
-from ahirl.bags import story
+from ahirl.bags import bag_labels
 from ahirl.bags.reading import Bag
 from ahirl.bags.writing import BagWriter, new_folder
+from ahirl_core.ros import topics
 from ahirl_high_level.ros.messages import to_label
 from ahirl_high_level.run import Run
-from ahirl_sim.ros import topics
 from support.lessons import stored_labels
 
 
@@ -34,7 +34,7 @@ def ids(run):
 
 
 def recorded_ids(bag):
-    return [label.id for label, undone in story.Taught(Bag(bag)).history() if not undone]
+    return [label.id for label, undone in bag_labels.Taught(Bag(bag)).history() if not undone]
 
 
 def crowded_run(folder, label, count):

@@ -7,9 +7,9 @@ from visualization_msgs.msg import InteractiveMarkerFeedback as Feedback
 from visualization_msgs.msg import InteractiveMarkerUpdate, Marker
 from visualization_msgs.srv import GetInteractiveMarkers
 
+from ahirl_core.ros import convert
 from ahirl_operator.ros.marker_server import FEEDBACK, SNAPSHOT, UPDATE
 from ahirl_operator.ros.scenery import SCENE
-from ahirl_sim.ros import convert
 
 
 class RvizClient:

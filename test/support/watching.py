@@ -5,8 +5,8 @@ import re
 
 import numpy as np
 
-from ahirl_sim.packing import unpack_world
-from ahirl_sim.ros import topics
+from ahirl_core.packing import unpack_world
+from ahirl_core.ros import topics
 from support.processes import wait_until
 
 

@@ -10,9 +10,9 @@ from typing import Any
 from rclpy.impl.implementation_singleton import rclpy_implementation
 from rclpy.serialization import deserialize_message
 
-from ahirl_sim.errors import InputError
-from ahirl_sim.ros import topics
-from ahirl_sim.ros.topics import Topic
+from ahirl_core.errors import InputError
+from ahirl_core.ros import topics
+from ahirl_core.ros.topics import Topic
 
 # What an operator does. It is recorded and never replayed.
 INPUTS = (topics.CLICK, topics.COMMAND, topics.CLICKED_POINT, topics.GOAL_POSE, topics.INITIAL_POSE)

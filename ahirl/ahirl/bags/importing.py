@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from ahirl.bags.story import Taught
+from ahirl.bags.bag_labels import Taught
+from ahirl_core.errors import InputError
 from ahirl_high_level.run import Run
 from ahirl_high_level.settings import Settings
-from ahirl_high_level.store import Episode
-from ahirl_sim.errors import InputError
+from ahirl_high_level.store import EpisodeRecord
 
 
 def import_labels(bags: Sequence[Taught], folder: Path) -> tuple[int, int, int]:
@@ -30,7 +30,7 @@ def import_labels(bags: Sequence[Taught], folder: Path) -> tuple[int, int, int]:
         numbers = set() if run.store.episodes() else {label.episode for label, _ in first.history()}
         run.store.merge(
             (each for bag in bags for each in bag.history()),
-            (Episode(number, dealt=True) for number in numbers),
+            (EpisodeRecord(number, dealt=True) for number in numbers),
         )
         labels = run.store.labels()
         run.checkpoints().fit(labels)

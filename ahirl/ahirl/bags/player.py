@@ -5,13 +5,13 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from ahirl.bags import catalog, story
+from ahirl.bags import bag_labels, catalog
 from ahirl.bags.reading import Bag, Entry
+from ahirl_core.errors import InputError
+from ahirl_core.ros import topics
+from ahirl_core.ros.node import GraphNode, run
+from ahirl_core.ros.topics import Topic
 from ahirl_msgs import msg
-from ahirl_sim.errors import InputError
-from ahirl_sim.ros import topics
-from ahirl_sim.ros.node import GraphNode, run
-from ahirl_sim.ros.topics import Topic
 
 PERIOD = 0.01  # s between turns, and the longest turn
 FAREWELL = 0.5  # s for which the last messages may still be sent again
@@ -21,7 +21,7 @@ REPLAYED = [topic for topic in catalog.RECORDED.values() if topic not in catalog
 def find_episode(bag: Bag, wanted: int | None) -> Entry:
     """Return the message that begins an episode, or the first of them."""
     seen = []
-    for topic, entry in story.entries(bag, topics.EPISODE):
+    for topic, entry in bag_labels.entries(bag, topics.EPISODE):
         seen.append(catalog.decode(topic, entry.content).state.tick.episode)
         if wanted in (None, seen[-1]):
             return entry
@@ -59,7 +59,7 @@ class Player(GraphNode):
         space = start.channel.name.rpartition("/")[0]  # a bag may hold two stacks
         entries = (
             (topic, entry)
-            for topic, entry in story.entries(bag, *REPLAYED)
+            for topic, entry in bag_labels.entries(bag, *REPLAYED)
             if entry.channel.name == f"{space}/{topic.name}"
         )
         latched: dict[object, tuple[Topic, Entry]] = {}

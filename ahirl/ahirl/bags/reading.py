@@ -19,7 +19,7 @@ from rosbags.interfaces import MessageDefinitionFormat
 from rosbags.rosbag2 import Reader
 from tqdm import tqdm
 
-from ahirl_sim.errors import InputError, describe
+from ahirl_core.errors import InputError, describe
 
 MAX_RECORD = 2**30  # bytes
 _STORAGE = re.compile(r".*\.(mcap|db3)(\.zstd)?")

@@ -7,9 +7,9 @@ from typing import Any
 
 from ahirl.bags import catalog
 from ahirl.bags.writing import BagWriter, new_folder
-from ahirl_sim.errors import StorageError, describe
-from ahirl_sim.ros import health
-from ahirl_sim.ros.node import GraphNode, run
+from ahirl_core.errors import StorageError, describe
+from ahirl_core.ros import health
+from ahirl_core.ros.node import GraphNode, run
 
 FLUSH = 0.1  # s
 BACKLOG = 1000  # messages of a topic that may wait to be written

@@ -4,13 +4,13 @@ from types import SimpleNamespace
 
 import numpy as np
 
-from ahirl.baselines.arena import Step
 from ahirl.baselines.hierarchy import Hierarchy, Progress
+from ahirl.baselines.vector_env import Step
+from ahirl_core.arrays import Array, Bools, Floats
+from ahirl_core.tasks import SUCCESS_RADIUS
 from ahirl_low_level.ddpg import Transitions
 from ahirl_low_level.legs import Legs
 from ahirl_low_level.observation import is_steady
-from ahirl_sim.arrays import Array, Bools, Floats
-from ahirl_sim.tasks import SUCCESS_RADIUS
 
 HINDSIGHT = 0.7  # share of the samples whose goal is a place that the ant came to
 HINDSIGHT_ACTIONS = (25, 10)  # within which that place lies: for the legs, and the levels above

@@ -5,15 +5,15 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ahirl.baselines.arena import Step
-from ahirl.baselines.guide import Guide
+from ahirl.baselines.subgoal_level import SubgoalLevel
+from ahirl.baselines.vector_env import Step
+from ahirl_core.arrays import Array, Bools, Floats
+from ahirl_core.seeds import stream
 from ahirl_low_level.ddpg import DDPGSettings
 from ahirl_low_level.legs import Legs
-from ahirl_low_level.practice import Glimpse
+from ahirl_low_level.practice import BodyState
 from ahirl_low_level.replay import Replay
 from ahirl_sim import ant
-from ahirl_sim.arrays import Array, Bools, Floats
-from ahirl_sim.seeds import stream
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -55,11 +55,12 @@ class Hierarchy(ABC):
         seeds = self.rng.integers(2**31, size=1 + len(settings.reaches)).tolist()
         self.legs = Legs(settings.legs, seeds[0], far=2 * settings.reaches[0])
         self.guides = [
-            Guide(settings.guides, *each) for each in zip(seeds[1:], settings.reaches, strict=True)
+            SubgoalLevel(settings.guides, *each)
+            for each in zip(seeds[1:], settings.reaches, strict=True)
         ]
         self.replays = [Replay(steps=settings.replay_steps, ants=settings.ants) for _ in seeds]
 
-    def act(self, progress: Progress, now: Glimpse, goals: Array, *, explore: bool) -> Floats:
+    def act(self, progress: Progress, now: BodyState, goals: Array, *, explore: bool) -> Floats:
         """Renew the subgoals that are over, from the top down, and return torques."""
         progress.goals[-1], progress.tested[-1] = goals, not explore
         for level, guide in reversed(list(enumerate(self.guides))):

@@ -5,12 +5,12 @@ A subgoal is kept as a point of the map, which is what the paper's goal transiti
 
 import numpy as np
 
-from ahirl.baselines.arena import Step
 from ahirl.baselines.hierarchy import BaselineSettings, Hierarchy, Progress
+from ahirl.baselines.vector_env import Step
+from ahirl_core.arrays import Array, Bools, Floats
+from ahirl_core.tasks import Outcome
 from ahirl_low_level.legs import Legs
-from ahirl_low_level.practice import Glimpse
-from ahirl_sim.arrays import Array, Bools, Floats
-from ahirl_sim.tasks import Outcome
+from ahirl_low_level.practice import BodyState
 
 DRAWN_CANDIDATES = 8
 CORRECTED = 12  # stored subgoals, at each step
@@ -32,7 +32,9 @@ def over_standing(before: Floats, after: Floats, discount: float) -> Floats:
     return after + (discount * after - before) / (1 - discount)
 
 
-def correct(legs: Legs, walked: Glimpse, torques: Floats, valid: Bools, candidates: Array) -> Array:
+def correct(
+    legs: Legs, walked: BodyState, torques: Floats, valid: Bools, candidates: Array
+) -> Array:
     """Equation 5: return the candidate under which today's legs would act most as they did.
 
     `walked`, `torques` and `valid` are given as [move, step], and `candidates` as [move, which].
@@ -42,7 +44,7 @@ def correct(legs: Legs, walked: Glimpse, torques: Floats, valid: Bools, candidat
     def spread(each: Array) -> Array:
         return np.repeat(each, candidates.shape[1], axis=0).reshape(-1, *each.shape[2:])
 
-    today = legs.act(Glimpse(*map(spread, vars(walked).values())), candidates.repeat(shape[2]))
+    today = legs.act(BodyState(*map(spread, vars(walked).values())), candidates.repeat(shape[2]))
     errors = ((today - spread(torques)) ** 2).sum(axis=1) * spread(valid)
     return candidates[np.arange(len(candidates)), errors.reshape(shape).sum(axis=2).argmin(axis=1)]
 
@@ -122,6 +124,6 @@ class Hiro(Hierarchy):
         drawn = moved + self.rng.normal(0, reach / 2, (CORRECTED, DRAWN_CANDIDATES, 2)) @ [1, 1j]
         offsets = np.clip(np.hstack([moved, drawn]).view(float), -reach, reach).view(complex)
         candidates = np.column_stack([moves.proposed, moves.before[:, None] + offsets])
-        walked = Glimpse(moves.body, moves.position, moves.turn)
+        walked = BodyState(moves.body, moves.position, moves.turn)
         best = correct(self.legs, walked, moves.torques, moves.valid, candidates)
         high.fields["subgoal"][rows] = best

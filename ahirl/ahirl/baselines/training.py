@@ -12,14 +12,14 @@ import torch
 from safetensors.torch import save
 
 from ahirl.baselines import hac
-from ahirl.baselines.arena import Arena
 from ahirl.baselines.hierarchy import BaselineSettings, Hierarchy, Progress
 from ahirl.baselines.hiro import Hiro
+from ahirl.baselines.vector_env import VectorEnv
 from ahirl.evaluation import shares
+from ahirl_core.mazes import Split
+from ahirl_core.tasks import Outcome
+from ahirl_core.worlds import Worlds
 from ahirl_low_level.ddpg import DDPGSettings
-from ahirl_sim.mazes import Split
-from ahirl_sim.tasks import Outcome
-from ahirl_sim.worlds import Worlds
 
 WORLD = "four-rooms"
 STEPS = 8000
@@ -66,15 +66,15 @@ class BaselineTraining:
         self.settings = replace(settings, steps=steps or settings.steps)
         self.hierarchy, self._seed, self._worlds = kind(self.settings, seed), seed, Worlds(WORLD)
         tasks = (self._worlds.task(seed, number, "teach") for number in count())
-        self._arena, self._progress = Arena(tasks, settings.ants), self._fresh(settings.ants)
+        self._env, self._progress = VectorEnv(tasks, settings.ants), self._fresh(settings.ants)
         self._steps, self._seconds = 0, 0.0
 
     def train(self, until: int, tick: Callable[[], object] = lambda: None) -> dict[str, float]:
         """Go on to so many steps of all ants, and return what has been spent."""
-        hierarchy, arena, progress = self.hierarchy, self._arena, self._progress
+        hierarchy, env, progress = self.hierarchy, self._env, self._progress
         began = time.perf_counter()
         while self._steps < until:
-            step = arena.step(hierarchy.act(progress, arena.now, arena.goals, explore=True))
+            step = env.step(hierarchy.act(progress, env.now, env.goals, explore=True))
             hierarchy.advance(progress, step)
             hierarchy.remember(progress, step)
             hierarchy.learn(pace=min(1.0, 2 - 2 * self._steps / self.settings.steps))
@@ -87,9 +87,9 @@ class BaselineTraining:
         """Return success, falls and timeouts with no exploration."""
         tasks = (self._worlds.task(self._seed, number, split) for number in range(episodes))
         ants = min(episodes, self.settings.ants)
-        arena, progress, outcomes = Arena(tasks, ants), self._fresh(ants), Counter[Outcome]()
-        while arena.running:
-            step = arena.step(self.hierarchy.act(progress, arena.now, arena.goals, explore=False))
+        env, progress, outcomes = VectorEnv(tasks, ants), self._fresh(ants), Counter[Outcome]()
+        while env.running:
+            step = env.step(self.hierarchy.act(progress, env.now, env.goals, explore=False))
             self.hierarchy.advance(progress, step)
             outcomes.update(step.outcomes[step.ended].tolist())
         return shares(outcomes)

@@ -16,17 +16,17 @@ from std_msgs.msg import Header
 from visualization_msgs.msg import InteractiveMarkerFeedback as Feedback
 
 from ahirl.benchmarks import stacks
-from ahirl.benchmarks.shelves import write_shelves
+from ahirl.benchmarks.warehouse_maps import write_shelves
+from ahirl_core.packing import unpack_world
+from ahirl_core.ros import convert, topics
+from ahirl_core.ros.node import GraphNode, spin
+from ahirl_core.worlds import Worlds
 from ahirl_msgs import msg
 from ahirl_operator.gestures import DOUBLE_CLICK
 from ahirl_operator.ros import controls
 from ahirl_operator.ros.marker_server import FEEDBACK, UPDATE
 from ahirl_operator.ros.scenery import SCENE
 from ahirl_operator.scripted import ScriptedOperator
-from ahirl_sim.packing import unpack_world
-from ahirl_sim.ros import convert, topics
-from ahirl_sim.ros.node import GraphNode, spin
-from ahirl_sim.worlds import Worlds
 
 CLICKS = 20
 UNNOTICED = 50.0  # ms

@@ -13,12 +13,12 @@ from stable_baselines3.common.noise import NormalActionNoise
 from stable_baselines3.common.vec_env import VecEnv
 from tqdm import tqdm
 
+from ahirl_core.arrays import Floats
+from ahirl_core.seeds import stream
 from ahirl_low_level.observation import SIZE, observe
 from ahirl_low_level.practice import Practice, progress_reward
 from ahirl_low_level.training import Training, TrainingSettings, reach_rate
 from ahirl_sim import ant
-from ahirl_sim.arrays import Floats
-from ahirl_sim.seeds import stream
 
 TARGET = 0.9
 TRIALS = 200

@@ -9,7 +9,7 @@ from std_msgs.msg import Int64
 
 from ahirl.benchmarks import stacks
 from ahirl.member import Member
-from ahirl_sim.ros.node import GraphNode, run, spin
+from ahirl_core.ros.node import GraphNode, run, spin
 
 
 def round_trips(folder: Path, apart: bool, seconds: float) -> float:

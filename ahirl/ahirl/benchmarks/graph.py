@@ -14,10 +14,10 @@ from tqdm import tqdm
 from ahirl import graph
 from ahirl.benchmarks import echo, stacks
 from ahirl.options import Teach
+from ahirl_core.ros import topics
+from ahirl_core.ros.node import GraphNode, spin
 from ahirl_high_level.run import Run
 from ahirl_sim import ant
-from ahirl_sim.ros import topics
-from ahirl_sim.ros.node import GraphNode, spin
 
 LABELS = 60
 WATCHED_STEPS, BURST = 600, 12

@@ -13,18 +13,18 @@ import numpy as np
 from gymnasium.vector import AsyncVectorEnv, SyncVectorEnv
 from tqdm import tqdm
 
-from ahirl.baselines.arena import Arena
-from ahirl.evaluation import BATCH, Exam
+from ahirl.baselines.vector_env import VectorEnv
+from ahirl.evaluation import BATCH, Evaluation
 from ahirl.offline import Lesson
+from ahirl_core.arrays import Floats
+from ahirl_core.worlds import Worlds
 from ahirl_high_level.pilot import Pilot
 from ahirl_high_level.policy import Policy
 from ahirl_high_level.settings import Settings
 from ahirl_low_level.controller import Controller
 from ahirl_operator.scripted import ScriptedOperator
 from ahirl_sim import ant
-from ahirl_sim.arrays import Floats
 from ahirl_sim.physics import Ants
-from ahirl_sim.worlds import Worlds
 
 SECONDS = 2.0  # for each case
 PEER_SIZES = (2, 8, 32)
@@ -34,8 +34,8 @@ REPLAYED_STEPS = 80
 def measure(world: str = "rooms", seconds: float = SECONDS) -> dict[str, Any]:
     """Return control steps a second. Both sides step, observe, judge and restart their ants."""
     worlds, controller = Worlds(world), Controller.load()
-    arena = Arena((worlds.task(0, number, "teach") for number in count()), BATCH, threads=0)
-    ours, peers = _rate(arena.step, BATCH, seconds), {}
+    env = VectorEnv((worlds.task(0, number, "teach") for number in count()), BATCH, threads=0)
+    ours, peers = _rate(env.step, BATCH, seconds), {}
     for vector, size in tqdm(list(product((AsyncVectorEnv, SyncVectorEnv), PEER_SIZES)), "peers"):
         with closing(vector([_peer] * size)) as envs:
             envs.reset(seed=0)
@@ -44,7 +44,7 @@ def measure(world: str = "rooms", seconds: float = SECONDS) -> dict[str, Any]:
     lesson = Lesson(Settings(), ScriptedOperator("scripted", 0), controller, labels=30)
     policy, evaluation = lesson.teach(), {}
     for name, cores in (("all_cores", 0), ("one_core", 1)):
-        exam = Exam(worlds=worlds, controller=controller, cores=cores)
+        exam = Evaluation(worlds=worlds, controller=controller, cores=cores)
         began = time.perf_counter()
         whole = sum(mark.steps for mark in exam.marks(policy))
         rate, bare = whole / (time.perf_counter() - began), _bare_rate(exam, policy, seconds)
@@ -81,7 +81,7 @@ def _rate(step: Callable[[Floats], object], ants: int, seconds: float) -> float:
     return steps * ants / spent
 
 
-def _bare_rate(exam: Exam, policy: Policy, seconds: float) -> float:
+def _bare_rate(exam: Evaluation, policy: Policy, seconds: float) -> float:
     """Time the physics alone, on the torques with which the policy walks the same mazes."""
     tasks, ants = list(map(exam.task, range(BATCH))), Ants(BATCH, threads=exam.cores)
     pilots = [Pilot(policy.plan(task.world, task.goal)) for task in tasks]

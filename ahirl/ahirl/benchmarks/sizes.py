@@ -11,7 +11,7 @@ from typing import Any
 from tqdm import tqdm
 
 from ahirl.benchmarks import stacks
-from ahirl.benchmarks.shelves import write_shelves
+from ahirl.benchmarks.warehouse_maps import write_shelves
 
 LABELS = (300, 3000)
 MAP_LABELS = 5

@@ -8,8 +8,8 @@ from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Any
 
-from ahirl_sim.errors import InputError
-from ahirl_sim.ros import discovery
+from ahirl_core.errors import InputError
+from ahirl_core.ros import discovery
 
 
 def namespace_for(run: Path) -> str:

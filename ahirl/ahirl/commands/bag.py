@@ -7,12 +7,12 @@ from collections import Counter
 from pathlib import Path
 from typing import Any
 
-from ahirl.bags import story
+from ahirl.bags import bag_labels
 from ahirl.bags.importing import import_labels
 from ahirl.bags.reading import Bag
 from ahirl.commands import add_json, add_options
 from ahirl.options import Replay
-from ahirl_sim.errors import InputError
+from ahirl_core.errors import InputError
 
 _BAG = "A rosbag2 folder, or one file of it"
 _CUT = "is cut off, as by a kill; all before the cut is read"
@@ -48,7 +48,7 @@ def info(bag: Path, as_json: bool) -> None:
     seconds, history, note = max(0, last - first) / 1e9, [], ""
     try:
         if any(kind == "ahirl_msgs/msg/Label" for _, kind in counts):
-            history = story.Taught(opened).history()
+            history = bag_labels.Taught(opened).history()
     except InputError as error:
         note = str(error)
         print(f"its labels can't be read: {note}", file=sys.stderr)
@@ -83,7 +83,7 @@ def import_bags(bags: list[Path], run: Path) -> None:
     """Read every bag, and only then change the run."""
     useful = []
     for path in bags:
-        taught = story.Taught(bag := Bag(path, progress=True))
+        taught = bag_labels.Taught(bag := Bag(path, progress=True))
         if not taught.runs:
             if len(bags) > 1:
                 print(f"{path} has no labels", file=sys.stderr)

@@ -6,7 +6,7 @@ from importlib import import_module
 
 from ahirl import benchmarks
 from ahirl.commands import add_json
-from ahirl_sim.errors import InputError
+from ahirl_core.errors import InputError
 
 
 def define(parser: ArgumentParser) -> None:

@@ -7,10 +7,10 @@ from pathlib import Path
 from typing import Any
 
 from ahirl.commands import add_json, add_options, at_least
-from ahirl.evaluation import Exam
+from ahirl.evaluation import Evaluation
 from ahirl.options import Drive
 from ahirl_high_level.run import Run
-from ahirl_high_level.vision.eye import Eye
+from ahirl_high_level.vision.camera_sensor import CameraSensor
 from ahirl_low_level.controller import Controller
 
 
@@ -29,29 +29,29 @@ def evaluate(episodes: int, picture: Path | None, as_json: bool, **given: Any) -
     options = Drive.of(**given)
     with Run.read(options.run) as run:
         named = options.settings()
-        exam = Exam.of(
+        evaluation = Evaluation.of(
             run.settings.worlds(**named),
             run.settings.seed,
             controller=Controller.load(options.controller),
-            eye=Eye.of(run.settings),
+            eye=CameraSensor.of(run.settings),
             episodes=episodes,
             seed=named.get("seed", run.settings.seed),
             progress=True,
         )
         labels = run.store.labels()
         policy = run.checkpoints().fit(labels)
-    score = {"labels": len(labels), **exam.score(policy)}
+    score = {"labels": len(labels), **evaluation.score(policy)}
     if picture:
         from ahirl import pictures  # matplotlib takes long to import
 
-        shown = replace(exam, episodes=min(episodes, pictures.ROUTES)).walks(policy)
+        shown = replace(evaluation, episodes=min(episodes, pictures.ROUTES)).walks(policy)
         pictures.draw_routes(shown, picture)
     if as_json:
         print(json.dumps(score))
         return
     excess = f", excess cost {score['excess_cost']:.1%}" if "excess_cost" in score else ""
     print(
-        f"{len(labels)} labels, {episodes} test episodes of {Path(exam.worlds.name).name}: "
+        f"{len(labels)} labels, {episodes} test episodes of {Path(evaluation.worlds.name).name}: "
         f"success {score['success']:.1%}, falls {score['falls']:.1%}, "
         f"timeouts {score['timeouts']:.1%}{excess}"
     )

@@ -7,10 +7,10 @@ from typing import Any
 from ahirl.commands import add_options
 from ahirl.exporting import graded_mask, source_of
 from ahirl.options import Drive
+from ahirl_core.errors import InputError
+from ahirl_core.map_server import files_of, is_yaml
 from ahirl_high_level.planner.policy import Planner
 from ahirl_high_level.run import Run
-from ahirl_sim.errors import InputError
-from ahirl_sim.map_server import files_of, is_yaml
 
 
 def define(parser: ArgumentParser) -> None:
@@ -33,7 +33,7 @@ def export(out: Path, clearance: bool, **given: Any) -> None:
         settings, policy = run.settings.changed(**options.settings()), run.policy()
     if not isinstance(policy, Planner):
         raise InputError(f"the {settings.policy} policy learns no cost; the planner policy does")
-    world = settings.worlds().setting(settings.seed, 0, "test").world
+    world = settings.worlds().scenario(settings.seed, 0, "test").world
     named = [Path(settings.world)] * (not world.generated) + [*map(Path, settings.floor.values())]
     inputs = {file.resolve() for path in named for file in files_of(path)}
     for file in (out, out.with_suffix(".pgm")):

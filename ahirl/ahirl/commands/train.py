@@ -11,9 +11,9 @@ from tqdm import tqdm
 
 from ahirl.baselines.training import BASELINES, BaselineTraining
 from ahirl.commands import add_json, at_least
+from ahirl_core.errors import InputError
 from ahirl_high_level.vision import training as vision
 from ahirl_low_level.training import Training, TrainingSettings, reach_rate
-from ahirl_sim.errors import InputError
 
 
 def define(parser: ArgumentParser) -> None:

@@ -1,7 +1,7 @@
 """The studies by name."""
 
 from ahirl.studies.study import Study
-from ahirl_sim.plugins import Registry
+from ahirl_core.plugins import Registry
 
 NAMES = ("paper", "baselines", "clicks", "active", "vision")
 STUDIES: Registry[Study] = Registry(

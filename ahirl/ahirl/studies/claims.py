@@ -9,7 +9,7 @@ from scipy import stats
 from ahirl.studies.starts import draw_starts
 from ahirl.studies.study import Findings
 from ahirl.studies.summary import Curves, final_success
-from ahirl_sim.arrays import Floats
+from ahirl_core.arrays import Floats
 
 SIGNIFICANT = 0.05
 PUBLISHED = 0.6

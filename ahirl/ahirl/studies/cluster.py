@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import Any, TypeVar
 from urllib.parse import urlsplit
 
-from ahirl_sim.errors import InputError, describe
+from ahirl_core.errors import InputError, describe
 
 RETRIES = 10  # of a job whose worker dies
 PATIENCE = 5.0  # s for the cluster to answer

@@ -8,9 +8,9 @@ from pathlib import Path
 from ahirl.studies import paper
 from ahirl.studies.jobs import Job, Reviewing
 from ahirl.studies.study import Study
+from ahirl_core.errors import InputError
 from ahirl_high_level.run import Run
 from ahirl_high_level.settings import Settings
-from ahirl_sim.errors import InputError
 
 STUDY: Study = replace(
     paper.STUDY,

@@ -7,7 +7,7 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Any, Literal, Self
 
-from ahirl.evaluation import Exam
+from ahirl.evaluation import Evaluation
 from ahirl.offline import Lesson
 from ahirl.studies.starts import describe_starts
 from ahirl_active.selector import Selector
@@ -16,7 +16,7 @@ from ahirl_high_level.learner import Learner
 from ahirl_high_level.policies import POLICIES
 from ahirl_high_level.run import Run
 from ahirl_high_level.settings import Checked, Settings
-from ahirl_high_level.vision.eye import Conditions, Eye
+from ahirl_high_level.vision.camera_sensor import CameraSensor, Conditions
 from ahirl_low_level.controller import Controller
 from ahirl_operator.scripted import ScriptedOperator
 
@@ -54,8 +54,10 @@ class Job(Checked):
     def _episodes(self, last: bool) -> int:
         return self.test_episodes if last else math.ceil(self.test_episodes / EARLY_SHARE)
 
-    def _exam(self, settings: Settings, controller: Controller, eye: Eye, last: bool) -> Exam:
-        return Exam.of(
+    def _evaluation(
+        self, settings: Settings, controller: Controller, eye: CameraSensor, last: bool
+    ) -> Evaluation:
+        return Evaluation.of(
             settings.worlds(),
             settings.seed,
             controller=controller,
@@ -108,17 +110,19 @@ class Teaching(Job):
         curve, learner = (list(trunk[0]), trunk[1].branch()) if trunk else ([], None)
         operator = ScriptedOperator(self.operator, self.seed)
         lesson = Lesson(settings, operator, controller, learner=learner)
-        eye = Eye.of(settings, self.conditions)
-        early, final = (self._exam(settings, controller, eye, last) for last in (False, True))
+        eye = CameraSensor.of(settings, self.conditions)
+        early, final = (self._evaluation(settings, controller, eye, last) for last in (False, True))
         for mark in self.marks[len(curve) :]:
             began = time.perf_counter()
             policy = lesson.teach(**{self.unit: mark})
             seconds += time.perf_counter() - began
-            exam = final if self.unit == "labels" or (whole and mark == self.marks[-1]) else early
+            evaluation = (
+                final if self.unit == "labels" or (whole and mark == self.marks[-1]) else early
+            )
             spent = _spent(len(lesson.learner.labels), lesson.dagger.dealt)
             if self.own_controller:  # elsewhere a time would be all that differs between reruns
                 spent |= {"steps": steps + lesson.steps, "seconds": seconds}
-            curve.append(spent | exam.score(policy))
+            curve.append(spent | evaluation.score(policy))
         lesson.learner.close()
         return curve, lesson.learner
 
@@ -142,16 +146,16 @@ class Reviewing(Job):
         with Run.read(self.folder) as run:
             settings, labels, episodes = run.settings, run.store.labels(), run.store.episodes()
         deals = [each.number for each in episodes if each.dealt]
-        controller, eye, fits = Controller.load(), Eye.of(settings), Checkpoints(settings)
-        early, final = (self._exam(settings, controller, eye, last) for last in (False, True))
+        controller, eye, fits = Controller.load(), CameraSensor.of(settings), Checkpoints(settings)
+        early, final = (self._evaluation(settings, controller, eye, last) for last in (False, True))
         curve = []
         for stage in STAGES:
             watched, known = round(stage * len(deals)), round(stage * len(labels))
             if stage < 1 and watched < len(deals):  # imported labels come with no episodes
                 later = (n for n, each in enumerate(labels) if each.episode >= deals[watched])
                 known = next(later, len(labels))
-            exam = early if stage < 1 else final
-            curve.append(_spent(known, watched) | exam.score(fits.fit(labels[:known])))
+            evaluation = early if stage < 1 else final
+            curve.append(_spent(known, watched) | evaluation.score(fits.fit(labels[:known])))
         operators = sorted({label.operator for label in labels})
         starts = describe_starts(settings, labels, episodes)
         return {"curve": curve, "starts": starts, "operators": operators}

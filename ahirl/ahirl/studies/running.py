@@ -14,9 +14,9 @@ from tqdm import tqdm
 
 from ahirl.studies.jobs import Job, Result, Teaching
 from ahirl_active.selector import SCORES
+from ahirl_core.errors import InputError
 from ahirl_high_level.checkpoints import write_atomically
 from ahirl_high_level.policies import POLICIES
-from ahirl_sim.errors import InputError
 
 _OURS = ("ahirl_sim", "ahirl_low_level", "ahirl_high_level", "ahirl_active", "ahirl_operator")
 

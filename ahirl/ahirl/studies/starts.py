@@ -9,14 +9,14 @@ from matplotlib.patches import Rectangle
 
 from ahirl_high_level.labels import Label
 from ahirl_high_level.settings import Settings
-from ahirl_high_level.store import Episode
+from ahirl_high_level.store import EpisodeRecord
 
 CORNER = 1.75  # m from a wall along both axes
 EXAMPLES = 4
 
 
 def describe_starts(
-    settings: Settings, labels: Sequence[Label], episodes: Sequence[Episode]
+    settings: Settings, labels: Sequence[Label], episodes: Sequence[EpisodeRecord]
 ) -> dict[str, Any]:
     """Return the share of the starts after the warm-up that lay in a corner, and the last few."""
     chosen = set([each.number for each in episodes if each.dealt][settings.warmup :])

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from ahirl.studies.jobs import Result
-from ahirl_sim.arrays import Floats
+from ahirl_core.arrays import Floats
 
 
 @dataclass(frozen=True, eq=False)

@@ -8,7 +8,7 @@ from ahirl.studies.study import Findings, Study
 from ahirl.studies.summary import Curves
 from ahirl_high_level.settings import Settings
 from ahirl_high_level.vision.autoencoders import PaperAutoencoder, SpatialAutoencoder, as_bytes
-from ahirl_high_level.vision.eye import Conditions
+from ahirl_high_level.vision.camera_sensor import Conditions
 from ahirl_high_level.vision.training import reconstruction_error, take_pictures
 from ahirl_sim.camera import Lighting
 

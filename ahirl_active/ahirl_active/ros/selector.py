@@ -3,11 +3,11 @@
 from typing import Any
 
 from ahirl_active.selector import Selector
+from ahirl_core.errors import InputError, describe
+from ahirl_core.ros import convert, topics
+from ahirl_core.ros.node import GraphNode, run
 from ahirl_high_level.ros.messages import snapshot_of
 from ahirl_msgs import msg
-from ahirl_sim.errors import InputError, describe
-from ahirl_sim.ros import convert, topics
-from ahirl_sim.ros.node import GraphNode, run
 
 
 class SelectorNode(GraphNode):

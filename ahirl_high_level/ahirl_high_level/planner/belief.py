@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy.special import expit, logsumexp
 
-from ahirl_sim.arrays import Floats, Ints
+from ahirl_core.arrays import Floats, Ints
 
 PARTICLES = 384
 MOVES = 10

@@ -8,10 +8,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from ahirl_core.arrays import Bools, Floats, Ints
+from ahirl_core.routes import Routes, grid_length, line_cells
 from ahirl_high_level.labels import Label
 from ahirl_high_level.planner import hypotheses
-from ahirl_sim.arrays import Bools, Floats, Ints
-from ahirl_sim.routes import Routes, grid_length, line_cells
 
 CHOICES = 32
 AIM_TOLERANCE = 0.65  # m

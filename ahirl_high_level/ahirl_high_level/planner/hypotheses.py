@@ -6,8 +6,8 @@ function of them, so a wall is at first just as likely to attract as to repel.
 
 import numpy as np
 
+from ahirl_core.arrays import Floats
 from ahirl_high_level.planner.places import BANDS
-from ahirl_sim.arrays import Floats
 
 AIM_ERRORS = (0.25, 0.7)  # m; a third kind of click lands anywhere
 _STEPS = BANDS - 1

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ahirl_sim.arrays import Ints
-from ahirl_sim.world import World
+from ahirl_core.arrays import Ints
+from ahirl_core.world import World
 
 BAND_WIDTH = 0.25  # m
 BANDS = 10  # in a wall, then eight distances from one, then open floor

@@ -8,10 +8,10 @@ from typing import Self
 
 import numpy as np
 
+from ahirl_core.arrays import Floats, Ints, Point
+from ahirl_core.routes import Routes, grid_length, line_cells
+from ahirl_core.world import World
 from ahirl_high_level.policy import Plan
-from ahirl_sim.arrays import Floats, Ints, Point
-from ahirl_sim.routes import Routes, grid_length, line_cells
-from ahirl_sim.world import World
 
 STEERING_REACH = 1.0  # m
 PROPOSAL_REACH = 2.2  # m: about as far as people click

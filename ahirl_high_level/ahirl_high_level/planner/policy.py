@@ -11,16 +11,16 @@ from typing import Self
 import numpy as np
 from scipy.ndimage import uniform_filter
 
+from ahirl_core.arrays import Array, Floats, Point
+from ahirl_core.routes import Routes
+from ahirl_core.seeds import stream
+from ahirl_core.world import World
 from ahirl_high_level.labels import Label
 from ahirl_high_level.planner import hypotheses, places, spots
 from ahirl_high_level.planner.belief import Belief
 from ahirl_high_level.planner.evidence import Evidence, log_likelihood
 from ahirl_high_level.planner.plan import RoutePlan
 from ahirl_high_level.policy import Policy
-from ahirl_sim.arrays import Array, Floats, Point
-from ahirl_sim.routes import Routes
-from ahirl_sim.seeds import stream
-from ahirl_sim.world import World
 
 WINDOW = 80  # clicks that are scored one by one; earlier ones live on in the prior
 PROBES = 5  # hypotheses whose routes are stored with a click

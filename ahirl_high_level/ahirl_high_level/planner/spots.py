@@ -13,11 +13,11 @@ import numpy as np
 from scipy.ndimage import gaussian_filter
 from scipy.special import expit, logit, ndtri
 
+from ahirl_core.arrays import Floats, Ints
+from ahirl_core.routes import Routes, line_cells
+from ahirl_core.world import World
 from ahirl_high_level.labels import Label
 from ahirl_high_level.planner.evidence import choices, near_click
-from ahirl_sim.arrays import Floats, Ints
-from ahirl_sim.routes import Routes, line_cells
-from ahirl_sim.world import World
 
 PRIOR = 0.04  # chance that a place is avoided
 BELIEVED = (0.12, 0.45)  # chances between which a place's cost rises to the full

@@ -9,17 +9,17 @@ import numpy as np
 from builtin_interfaces.msg import Time
 from geometry_msgs.msg import PoseStamped, PoseWithCovarianceStamped
 
+from ahirl_core.errors import InputError, StorageError
+from ahirl_core.ros import convert, health, topics
+from ahirl_core.ros.node import GraphNode
 from ahirl_high_level.actions import Action, Finish, Idle, Look, Reset, Steer, Steering, Wait
 from ahirl_high_level.director import Director
 from ahirl_high_level.policies import POLICIES
-from ahirl_high_level.ros.insight import Insight
+from ahirl_high_level.ros.overlays import OverlayPublisher
 from ahirl_high_level.run import Run
 from ahirl_high_level.settings import Settings
 from ahirl_msgs import msg
 from ahirl_sim import ant
-from ahirl_sim.errors import InputError, StorageError
-from ahirl_sim.ros import convert, health, topics
-from ahirl_sim.ros.node import GraphNode
 
 ANSWERS_KEPT = 1000
 STUCK = 1.0  # s with no answer, after which an action is sent again
@@ -55,7 +55,7 @@ class Directing(GraphNode, Generic[D]):
         self.advertise(topics.RUN).publish(info)
         self._looks = self.advertise(topics.LOOK)
         self.helpers = [health.AUTOENCODER] if POLICIES[run.settings.policy].sees else []
-        self._insight = Insight(self, director)
+        self._overlays = OverlayPublisher(self, director)
         self.listen(topics.PACE, self._on_pace)
         self.listen(topics.STATE, self._on_state)
         self.listen(topics.EMBEDDING, self._on_embedding)
@@ -67,7 +67,7 @@ class Directing(GraphNode, Generic[D]):
 
     def close(self) -> None:
         """Save the fit under way, and release the run."""
-        self._insight.close()
+        self._overlays.close()
         self.director.learner.close()
         self.run.close()
 

@@ -3,14 +3,14 @@
 import uuid
 from typing import Any
 
+from ahirl_core.errors import InputError
+from ahirl_core.ros import health, topics
+from ahirl_core.ros.node import run
+from ahirl_core.tasks import Outcome
 from ahirl_high_level.driving import Driving
 from ahirl_high_level.learner import Learner
 from ahirl_high_level.ros.directing import Directing
 from ahirl_high_level.run import Run
-from ahirl_sim.errors import InputError
-from ahirl_sim.ros import health, topics
-from ahirl_sim.ros.node import run
-from ahirl_sim.tasks import Outcome
 
 _ENDINGS = {
     Outcome.SUCCESS: "reached the goal",

@@ -3,15 +3,15 @@
 import array
 from typing import Any
 
+from ahirl_core.errors import InputError
+from ahirl_core.packing import unpack_world
+from ahirl_core.ros import convert
+from ahirl_core.tasks import Scenario
 from ahirl_high_level.actions import ChooseStart, Click
 from ahirl_high_level.checkpoints import dump_policy, load_policy
 from ahirl_high_level.labels import Kind, Label
 from ahirl_high_level.settings import Settings
 from ahirl_msgs import msg
-from ahirl_sim.errors import InputError
-from ahirl_sim.packing import unpack_world
-from ahirl_sim.ros import convert
-from ahirl_sim.tasks import Setting
 
 LAST_TIME = 1e11  # s since 1970
 
@@ -78,15 +78,15 @@ def click_of(message: msg.Click) -> Click:
 
 def to_snapshot(request: ChooseStart, run: str, settings: Settings) -> msg.Snapshot:
     """Make the request to the selector."""
-    setting = request.setting
+    scenario = request.scenario
     return msg.Snapshot(
         tick=convert.to_tick(run, request.episode),
         settings=settings.model_dump_json(),
         deal=request.deal,
-        world=convert.to_world(setting.world),
-        goal=convert.floats(setting.goal),
-        separation=float(setting.separation),
-        other_room=setting.other_room,
+        world=convert.to_world(scenario.world),
+        goal=convert.floats(scenario.goal),
+        separation=float(scenario.separation),
+        other_room=scenario.other_room,
         policy=array.array("B", dump_policy(request.policy)),
     )
 
@@ -96,9 +96,9 @@ def snapshot_of(message: msg.Snapshot) -> tuple[Settings, ChooseStart]:
     settings, world = Settings.parse(message.settings), unpack_world(message.world)
     goal = convert.finite(message.goal, "the goal")
     world.check_free(goal, "the goal")
-    setting = Setting(world, goal, message.separation, message.other_room)
+    scenario = Scenario(world, goal, message.separation, message.other_room)
     policy = load_policy(settings.policy, settings.seed, bytes(message.policy))
-    return settings, ChooseStart(message.tick.episode, message.deal, setting, policy)
+    return settings, ChooseStart(message.tick.episode, message.deal, scenario, policy)
 
 
 def _kind(name: str) -> Kind:

@@ -5,6 +5,10 @@ from typing import Any
 
 from rclpy.duration import Duration
 
+from ahirl_core.errors import InputError
+from ahirl_core.ros import convert, health, topics
+from ahirl_core.ros.node import run
+from ahirl_core.tasks import Outcome
 from ahirl_high_level.actions import Action, Ask, ChooseStart, Finish, Look
 from ahirl_high_level.dagger import Dagger
 from ahirl_high_level.labels import Label
@@ -13,10 +17,6 @@ from ahirl_high_level.ros import messages
 from ahirl_high_level.ros.directing import Directing
 from ahirl_high_level.run import Run
 from ahirl_msgs import msg
-from ahirl_sim.errors import InputError
-from ahirl_sim.ros import convert, health, topics
-from ahirl_sim.ros.node import run
-from ahirl_sim.tasks import Outcome
 
 LONGEST_HANDOVER = 15.0  # s for which the end waits until subscribers have every label
 

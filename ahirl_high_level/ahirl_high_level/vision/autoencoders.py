@@ -14,9 +14,9 @@ from safetensors import SafetensorError
 from safetensors.torch import load_file, save
 from torch import Tensor, nn
 
+from ahirl_core.arrays import Array
+from ahirl_core.errors import InputError, describe
 from ahirl_high_level.vision.views import LATENT, MATERIALS, SIDE
-from ahirl_sim.arrays import Array
-from ahirl_sim.errors import InputError, describe
 
 PICTURE_SIDE = 340
 _SHIPPED = Path(__file__).parent / "weights"

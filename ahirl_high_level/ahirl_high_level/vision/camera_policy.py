@@ -11,12 +11,12 @@ from typing import Self
 
 import numpy as np
 
+from ahirl_core.arrays import Array, Point
+from ahirl_core.world import World
 from ahirl_high_level.labels import Label
 from ahirl_high_level.planner.policy import WINDOW, Planner
 from ahirl_high_level.policy import Plan, Policy
 from ahirl_high_level.vision.views import MATERIALS, view_of
-from ahirl_sim.arrays import Array, Point
-from ahirl_sim.world import World
 
 GIVEN_UP = 20.0  # log odds behind the best guess, from which one is no longer taught
 _NAMES = tuple(f"material {number}" for number in range(1, MATERIALS))

@@ -9,11 +9,11 @@ import torch
 from torch import Tensor
 from torch.nn.functional import affine_grid, avg_pool2d, conv2d, grid_sample
 
+from ahirl_core.arrays import Array, Floats, Point
+from ahirl_core.seeds import stream
+from ahirl_core.world import World
 from ahirl_high_level.mlp import MEMBERS, Mlp, draw_layer
 from ahirl_high_level.vision.views import LATENT, SIDE, view_of
-from ahirl_sim.arrays import Array, Floats, Point
-from ahirl_sim.seeds import stream
-from ahirl_sim.world import World
 
 WINDOW = 32  # pixels a side
 CHANNELS = (3, 8, 8)

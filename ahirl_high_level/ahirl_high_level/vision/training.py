@@ -10,6 +10,9 @@ from torch import Tensor
 from torch.nn.functional import max_pool2d, mse_loss
 from tqdm import tqdm
 
+from ahirl_core import mazes
+from ahirl_core.seeds import stream
+from ahirl_core.world import World
 from ahirl_high_level.vision.autoencoders import (
     Autoencoder,
     PaperAutoencoder,
@@ -17,10 +20,7 @@ from ahirl_high_level.vision.autoencoders import (
     shrink,
 )
 from ahirl_high_level.vision.views import MATERIALS, SIDE
-from ahirl_sim import mazes
 from ahirl_sim.camera import Camera
-from ahirl_sim.seeds import stream
-from ahirl_sim.world import World
 
 CROP = 32  # pixels
 GAINS = (0.4, 1.3)  # of a whole picture's brightness

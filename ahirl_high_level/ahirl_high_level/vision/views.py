@@ -2,10 +2,10 @@
 
 import math
 
-from ahirl_sim.arrays import Floats
+from ahirl_core.arrays import Floats
+from ahirl_core.errors import InputError
+from ahirl_core.world import World
 from ahirl_sim.camera import pixels
-from ahirl_sim.errors import InputError
-from ahirl_sim.world import World
 
 SIDE = 64  # pixels
 LATENT = 64  # values, of the paper's autoencoder

@@ -3,13 +3,13 @@
 from collections import OrderedDict
 from typing import Any
 
+from ahirl_core.packing import unpack_world
+from ahirl_core.ros import convert, topics
+from ahirl_core.ros.node import GraphNode, run
+from ahirl_core.world import World
 from ahirl_low_level.controller import Controller
 from ahirl_msgs import msg
 from ahirl_sim import ant
-from ahirl_sim.packing import unpack_world
-from ahirl_sim.ros import convert, topics
-from ahirl_sim.ros.node import GraphNode, run
-from ahirl_sim.world import World
 
 KEPT = 4  # messages of each kind, so that a stray one displaces nothing
 

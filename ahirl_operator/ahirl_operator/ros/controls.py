@@ -7,13 +7,13 @@ import numpy as np
 from std_msgs.msg import Header
 from visualization_msgs.msg import InteractiveMarker, InteractiveMarkerControl, Marker, MenuEntry
 
+from ahirl_core.arrays import Point
+from ahirl_core.ros import convert
+from ahirl_core.world import World
 from ahirl_operator import drawing
 from ahirl_operator.captions import SPEEDS
 from ahirl_operator.ros.scenery import to_colour, to_marker
 from ahirl_sim import ant
-from ahirl_sim.arrays import Point
-from ahirl_sim.ros import convert
-from ahirl_sim.world import World
 
 FLOOR, SUBGOAL, COVER = "floor", "subgoal", "ant"
 MARGIN = 1.0  # m beyond the map in which a click is still heard, and refused

@@ -7,14 +7,14 @@ from typing import Any
 
 import numpy as np
 
+from ahirl_core.errors import InputError
+from ahirl_core.packing import unpack_world
+from ahirl_core.ros import convert, topics
+from ahirl_core.ros.node import GraphNode
 from ahirl_msgs import msg
 from ahirl_operator.captions import TURNS
 from ahirl_operator.scene import Choice, Progress, Scene, Task, Tick
 from ahirl_sim import ant
-from ahirl_sim.errors import InputError
-from ahirl_sim.packing import unpack_world
-from ahirl_sim.ros import convert, topics
-from ahirl_sim.ros.node import GraphNode
 
 CANDIDATES_SHOWN = 200
 

@@ -15,8 +15,8 @@ from visualization_msgs.msg import (
 )
 from visualization_msgs.srv import GetInteractiveMarkers
 
-from ahirl_sim.ros.node import GraphNode
-from ahirl_sim.ros.topics import Topic
+from ahirl_core.ros.node import GraphNode
+from ahirl_core.ros.topics import Topic
 
 NAMESPACE = "ahirl_markers"
 SNAPSHOT = f"{NAMESPACE}/get_interactive_markers"

@@ -9,16 +9,16 @@ from std_msgs.msg import Header
 from visualization_msgs.msg import InteractiveMarker
 from visualization_msgs.msg import InteractiveMarkerFeedback as Feedback
 
+from ahirl_core.arrays import Point
+from ahirl_core.errors import InputError
+from ahirl_core.ros import convert, topics
+from ahirl_core.ros.node import run
 from ahirl_operator import drawing, rviz
 from ahirl_operator.captions import SPEEDS
 from ahirl_operator.ros import controls
 from ahirl_operator.ros.marker_server import MarkerServer
 from ahirl_operator.ros.scenery import Scenery
 from ahirl_operator.ros.viewer import Viewer
-from ahirl_sim.arrays import Point
-from ahirl_sim.errors import InputError
-from ahirl_sim.ros import convert, topics
-from ahirl_sim.ros.node import run
 
 MAP_WAIT = 8.0  # s for which RViz's start waits for a map to aim its camera at
 _VERBS = {"Accept": "accept", "Undo": "undo", "Skip episode": "skip", "Finish": "finish"}

@@ -5,9 +5,9 @@ import uuid
 from collections.abc import Callable
 from typing import Any
 
+from ahirl_core.ros import topics
+from ahirl_core.ros.node import GraphNode
 from ahirl_msgs import msg
-from ahirl_sim.ros import topics
-from ahirl_sim.ros.node import GraphNode
 
 RESEND = 0.25  # s
 

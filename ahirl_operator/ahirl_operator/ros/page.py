@@ -7,15 +7,15 @@ import numpy as np
 from nav_msgs.msg import OccupancyGrid, Path
 from sensor_msgs.msg import Image
 
+from ahirl_core.arrays import Array
+from ahirl_core.errors import InputError
+from ahirl_core.ros import convert, topics
+from ahirl_core.ros.node import run
+from ahirl_core.world import World
 from ahirl_operator.ros.viewer import Viewer
 from ahirl_operator.web.canvas import Heat
 from ahirl_operator.web.page import Page
 from ahirl_operator.web.panel import LAYERS
-from ahirl_sim.arrays import Array
-from ahirl_sim.errors import InputError
-from ahirl_sim.ros import convert, topics
-from ahirl_sim.ros.node import run
-from ahirl_sim.world import World
 
 _LAYERS = {
     LAYERS[0]: (topics.COST, (225, 45, 40)),

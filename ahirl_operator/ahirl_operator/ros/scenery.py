@@ -9,13 +9,13 @@ from rclpy.qos import DurabilityPolicy, QoSProfile
 from std_msgs.msg import ColorRGBA
 from visualization_msgs.msg import Marker, MarkerArray
 
+from ahirl_core.ros import convert
+from ahirl_core.ros.node import GraphNode
+from ahirl_core.ros.topics import Topic
 from ahirl_operator import drawing, layout
 from ahirl_operator.captions import captions
 from ahirl_operator.drawing import Colour, Shape
 from ahirl_operator.scene import Scene
-from ahirl_sim.ros import convert
-from ahirl_sim.ros.node import GraphNode
-from ahirl_sim.ros.topics import Topic
 
 SCENE = Topic(
     "scene", MarkerArray, QoSProfile(depth=10, durability=DurabilityPolicy.TRANSIENT_LOCAL)

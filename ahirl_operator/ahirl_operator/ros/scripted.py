@@ -2,15 +2,15 @@
 
 from typing import Any
 
+from ahirl_core.arrays import Point
+from ahirl_core.packing import unpack_world
+from ahirl_core.ros import convert, topics
+from ahirl_core.ros.node import GraphNode, run
+from ahirl_core.world import World
 from ahirl_high_level.settings import Settings
 from ahirl_msgs import msg
 from ahirl_operator.ros.outbox import Outbox
 from ahirl_operator.scripted import ScriptedOperator
-from ahirl_sim.arrays import Point
-from ahirl_sim.packing import unpack_world
-from ahirl_sim.ros import convert, topics
-from ahirl_sim.ros.node import GraphNode, run
-from ahirl_sim.world import World
 
 
 class ScriptedNode(GraphNode):

@@ -10,13 +10,13 @@ from rclpy.client import Client
 from rclpy.parameter import Parameter
 from std_srvs.srv import SetBool
 
+from ahirl_core.ros import convert, health, topics
+from ahirl_core.ros.node import GraphNode
 from ahirl_msgs import msg
 from ahirl_operator.gestures import Click, Command, Gestures
 from ahirl_operator.ros.feed import feed
 from ahirl_operator.ros.outbox import Outbox
 from ahirl_operator.scene import Scene
-from ahirl_sim.ros import convert, health, topics
-from ahirl_sim.ros.node import GraphNode
 
 FRAME = 1 / 30  # s between drawings, at least
 REST = 8  # times as long as a drawing took, so that watching slows a run little

@@ -8,12 +8,12 @@ from typing import Any
 import numpy as np
 import viser
 
+from ahirl_core.arrays import Floats, Ints, Point
+from ahirl_core.world import World
 from ahirl_operator import drawing
 from ahirl_operator.drawing import Colour, Shape
 from ahirl_operator.scene import Scene
 from ahirl_sim import ant, skeleton
-from ahirl_sim.arrays import Floats, Ints, Point
-from ahirl_sim.world import World
 
 FIELD_OF_VIEW = math.radians(25)
 TILT = 0.15  # radians from straight down, at which the camera would not know which way is up

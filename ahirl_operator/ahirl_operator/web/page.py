@@ -6,13 +6,13 @@ from typing import Any, Protocol
 
 import numpy as np
 
+from ahirl_core.arrays import Floats, Point
 from ahirl_operator import drawing
 from ahirl_operator.gestures import Gestures
 from ahirl_operator.scene import Scene
 from ahirl_operator.web.canvas import Canvas, Heat
 from ahirl_operator.web.panel import TOOLS, Panel
 from ahirl_operator.web.server import Server
-from ahirl_sim.arrays import Floats, Point
 
 LAG = 3.0  # s: a busy browser draws a whole frame between two clicks
 

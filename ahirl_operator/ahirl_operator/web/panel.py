@@ -8,11 +8,11 @@ from typing import Any
 
 from PIL import Image
 
+from ahirl_core.arrays import Array
 from ahirl_operator import drawing
 from ahirl_operator.captions import SPEEDS, captions
 from ahirl_operator.scene import Scene
 from ahirl_operator.web.server import Server
-from ahirl_sim.arrays import Array
 
 TOOLS = {"teaches": "", "sets the goal": "goal", "moves the ant": "start"}
 LAYERS = ("learned cost", "uncertainty", "none")

@@ -9,13 +9,13 @@ from functools import cached_property
 from sensor_msgs.msg import CameraInfo
 from std_msgs.msg import Header
 
+from ahirl_core.errors import InputError
+from ahirl_core.packing import unpack_world
+from ahirl_core.ros import convert, topics
+from ahirl_core.ros.node import GraphNode
+from ahirl_core.world import World
 from ahirl_msgs import msg
 from ahirl_sim import camera
-from ahirl_sim.errors import InputError
-from ahirl_sim.packing import unpack_world
-from ahirl_sim.ros import convert, topics
-from ahirl_sim.ros.node import GraphNode
-from ahirl_sim.world import World
 
 PERIOD = 0.2  # s between live images
 

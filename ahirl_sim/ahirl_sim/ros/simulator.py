@@ -10,16 +10,16 @@ from rcl_interfaces.msg import ParameterDescriptor, SetParametersResult
 from rclpy.parameter import Parameter
 from std_srvs.srv import SetBool, Trigger
 
+from ahirl_core.errors import InputError
+from ahirl_core.packing import unpack_world
+from ahirl_core.ros import convert, health, topics
+from ahirl_core.ros.node import GraphNode, run
+from ahirl_core.world import World
 from ahirl_msgs import msg
 from ahirl_sim import ant
-from ahirl_sim.errors import InputError
-from ahirl_sim.packing import unpack_world
 from ahirl_sim.physics import Ants
-from ahirl_sim.ros import convert, health, topics
 from ahirl_sim.ros.imaging import Imaging
-from ahirl_sim.ros.node import GraphNode, run
 from ahirl_sim.ros.telemetry import Telemetry
-from ahirl_sim.world import World
 
 STEP_NANOSECONDS = round(ant.CONTROL_STEP * 1e9)
 LONGEST_WAIT = 1.0  # s

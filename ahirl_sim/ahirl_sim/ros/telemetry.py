@@ -13,13 +13,13 @@ from sensor_msgs.msg import JointState
 from std_msgs.msg import Header, String
 from tf2_msgs.msg import TFMessage
 
+from ahirl_core.arrays import Floats
+from ahirl_core.map_server import OCCUPIED
+from ahirl_core.ros import convert, topics
+from ahirl_core.ros.node import GraphNode
+from ahirl_core.world import World
 from ahirl_msgs import msg
 from ahirl_sim import ant, camera, skeleton
-from ahirl_sim.arrays import Floats
-from ahirl_sim.map_server import OCCUPIED
-from ahirl_sim.ros import convert, topics
-from ahirl_sim.ros.node import GraphNode
-from ahirl_sim.world import World
 
 ODOM_FRAME = "odom"
 SHORTEST_GAP = 1 / 30  # s of wall time; flat out, most steps are not shown

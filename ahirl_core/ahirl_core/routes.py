@@ -13,8 +13,8 @@ from numpy.lib.stride_tricks import sliding_window_view
 from scipy.sparse import csr_array
 from scipy.sparse.csgraph import dijkstra
 
-from ahirl_sim.arrays import Floats, Ints, Point
-from ahirl_sim.world import World
+from ahirl_core.arrays import Floats, Ints, Point
+from ahirl_core.world import World
 
 IMPASSABLE = 1e9  # finite, so that a search can leave such a cell
 

@@ -8,11 +8,11 @@ from rosbags.typesys import TypesysError, get_types_from_msg
 
 from ahirl.bags import catalog
 from ahirl.bags.reading import Bag, Channel, Entry
+from ahirl_core.errors import InputError
+from ahirl_core.ros import topics
+from ahirl_core.ros.topics import Topic
 from ahirl_high_level.labels import Label
 from ahirl_high_level.ros.messages import label_of
-from ahirl_sim.errors import InputError
-from ahirl_sim.ros import topics
-from ahirl_sim.ros.topics import Topic
 
 
 @cache

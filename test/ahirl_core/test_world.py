@@ -7,11 +7,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 
-from ahirl_sim.errors import InputError
-from ahirl_sim.packing import pack_world, unpack_world
-from ahirl_sim.routes import IMPASSABLE, Routes
-from ahirl_sim.tasks import Task
-from ahirl_sim.world import World
+from ahirl_core.errors import InputError
+from ahirl_core.packing import pack_world, unpack_world
+from ahirl_core.routes import IMPASSABLE, Routes
+from ahirl_core.tasks import Task
+from ahirl_core.world import World
 
 grids = arrays(bool, st.tuples(st.integers(1, 24), st.integers(1, 24)))
 origins = st.tuples(*[st.floats(-9, 9)] * 3)

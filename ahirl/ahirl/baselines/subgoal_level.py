@@ -2,14 +2,14 @@
 
 import numpy as np
 
+from ahirl_core.arrays import Array, Floats
+from ahirl_core.mazes import SIZE
 from ahirl_low_level.ddpg import DDPG, DDPGSettings, Transitions
-from ahirl_sim.arrays import Array, Floats
-from ahirl_sim.mazes import SIZE
 
 _WAVES = np.pi * np.array([1.0, 2.0, 4.0], np.float32)
 
 
-class Guide:
+class SubgoalLevel:
     """Its action is the subgoal's offset from the ant, within `reach` metres along each axis."""
 
     def __init__(self, settings: DDPGSettings, seed: int, reach: float) -> None:

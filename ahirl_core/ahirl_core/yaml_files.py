@@ -6,7 +6,7 @@ from typing import Any
 
 import yaml
 
-from ahirl_sim.errors import InputError, describe
+from ahirl_core.errors import InputError, describe
 
 MAX_BYTES = 1_000_000
 

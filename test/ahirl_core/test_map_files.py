@@ -5,10 +5,10 @@ import pytest
 import yaml
 from PIL import Image
 
-from ahirl_sim.errors import InputError
-from ahirl_sim.map_files import load_world
-from ahirl_sim.map_server import OccupancyMap
-from ahirl_sim.worlds import Worlds
+from ahirl_core.errors import InputError
+from ahirl_core.map_files import load_world
+from ahirl_core.map_server import OccupancyMap
+from ahirl_core.worlds import Worlds
 
 
 def save_map(folder, pixels, name="map", suffix=".pgm", **fields):

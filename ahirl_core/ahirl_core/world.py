@@ -13,8 +13,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy import ndimage
 
-from ahirl_sim.arrays import Array, Bools, Floats, Ints, Point, Pose
-from ahirl_sim.errors import InputError
+from ahirl_core.arrays import Array, Bools, Floats, Ints, Point, Pose
+from ahirl_core.errors import InputError
 
 CELL = 0.25  # m: the largest cell that planning works on
 MAX_CELLS = 1_000_000

@@ -7,13 +7,13 @@ from typing import Self
 
 import numpy as np
 
+from ahirl_core.arrays import Array
+from ahirl_core.errors import InputError
+from ahirl_core.seeds import stream
+from ahirl_core.world import World
 from ahirl_high_level.policies import POLICIES
 from ahirl_high_level.settings import Settings
-from ahirl_sim.arrays import Array
 from ahirl_sim.camera import Camera, Lighting, pixels
-from ahirl_sim.errors import InputError
-from ahirl_sim.seeds import stream
-from ahirl_sim.world import World
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -25,17 +25,17 @@ class Conditions:
     upside_down: bool = False  # a control: a policy that is not hurt by this does not look
 
 
-class Eye:
+class CameraSensor:
     """Gives a world the view that a policy needs. One that reads the map needs none."""
 
     def __init__(
         self, sees: str = "", weights: str = "", conditions: Conditions | None = None
     ) -> None:
-        self._conditions, self._sight = conditions or Conditions(), None
+        self._conditions, self._encoder = conditions or Conditions(), None
         if sees:
-            from ahirl_high_level.vision.sight import Sight  # imports torch
+            from ahirl_high_level.vision.view_encoder import ViewEncoder  # imports torch
 
-            self._sight = Sight(sees, weights)
+            self._encoder = ViewEncoder(sees, weights)
         self._photograph = lru_cache(maxsize=1)(self._photograph_now)
 
     @classmethod
@@ -45,14 +45,14 @@ class Eye:
 
     def look(self, world: World, picture: Array | None = None) -> World:
         """Return the world with its view, of the given picture or else of the camera's."""
-        if self._sight is None:
+        if self._encoder is None:
             return world
         if picture is None:
             picture = self._photograph(world)
         elif picture.dtype != np.uint8 or picture.shape != (*pixels(world)[::-1], 3):
             width, height = pixels(world)
             raise InputError(f"this world's picture is uint8 of shape ({height}, {width}, 3)")
-        return replace(world, view=self._sight.look(picture).view)
+        return replace(world, view=self._encoder.look(picture).view)
 
     def _photograph_now(self, world: World) -> Array:
         conditions = self._conditions

@@ -6,17 +6,17 @@ import pytest
 from gymnasium.utils.env_checker import check_env
 
 import ahirl_sim.env  # noqa: F401
+from ahirl_core.tasks import Outcome
+from ahirl_core.worlds import Worlds
 from ahirl_sim import ant
 from ahirl_sim.physics import Ants
-from ahirl_sim.tasks import Outcome
-from ahirl_sim.worlds import Worlds
 
 
 @pytest.mark.parametrize("name", ["paper", "rooms", "floors"])
 def test_no_test_layout_is_ever_taught(name):
     worlds = Worlds(name)
     taught, tested = (
-        {worlds.setting(0, number, split).world.layout_id for number in range(100)}
+        {worlds.scenario(0, number, split).world.layout_id for number in range(100)}
         for split in ("teach", "test")
     )
     assert len(tested) > 10

@@ -6,6 +6,8 @@ import torch
 from torch import Tensor
 from torch.nn.functional import interpolate, max_pool2d
 
+from ahirl_core.arrays import Array, Floats
+from ahirl_core.errors import InputError
 from ahirl_high_level.vision.autoencoders import (
     PaperAutoencoder,
     SpatialAutoencoder,
@@ -13,8 +15,6 @@ from ahirl_high_level.vision.autoencoders import (
     shrink,
 )
 from ahirl_high_level.vision.views import material_grid
-from ahirl_sim.arrays import Array, Floats
-from ahirl_sim.errors import InputError
 
 VIEWS = ("latent", "materials", "picture")
 SURE = 0.2  # distance from a colour of the palette, past which a pixel is a mixture
@@ -29,7 +29,7 @@ class Seen(NamedTuple):
     view: Floats
 
 
-class Sight:
+class ViewEncoder:
     """`sees` is the paper's `latent`, the spatial one's `materials`, or the `picture` itself."""
 
     def __init__(self, sees: str, weights: str = "") -> None:

@@ -7,20 +7,20 @@ from geometry_msgs.msg import PoseStamped
 from nav_msgs.msg import Path
 from std_msgs.msg import Header
 
-from ahirl_high_level.actions import Moment
+from ahirl_core.ros import convert, topics
+from ahirl_core.ros.node import GraphNode
+from ahirl_core.world import World
+from ahirl_high_level.actions import RobotState
 from ahirl_high_level.director import Director
 from ahirl_high_level.heat import cost_heat, doubt_heat
 from ahirl_high_level.policy import Plan
-from ahirl_sim.ros import convert, topics
-from ahirl_sim.ros.node import GraphNode
-from ahirl_sim.world import World
 
 PERIOD = 0.1  # s
 ROUTE_POINTS = 100
 HEAT_HEIGHT = -0.04  # m: under all else that RViz draws on the floor
 
 
-class Insight:
+class OverlayPublisher:
     """Works only while someone subscribes, and makes heat maps on a thread of its own."""
 
     def __init__(self, node: GraphNode, director: Director) -> None:
@@ -30,7 +30,7 @@ class Insight:
             cost_heat: node.advertise(topics.COST),
             doubt_heat: node.advertise(topics.UNCERTAINTY),
         }
-        self._routed: tuple[Plan, Moment] | None = None
+        self._routed: tuple[Plan, RobotState] | None = None
         self._painted: dict[object, Plan] = {}
         self._painter = ThreadPoolExecutor(1, "heat")
         self._painting: Future[None] = self._painter.submit(lambda: None)
@@ -52,7 +52,7 @@ class Insight:
             self._painting.result()
             self._painting = self._painter.submit(self._paint, plan, director.task.world)
 
-    def _publish_route(self, plan: Plan, now: Moment) -> None:
+    def _publish_route(self, plan: Plan, now: RobotState) -> None:
         route, header = plan.route(now.qpos, now.qvel), Header(frame_id=convert.MAP_FRAME)
         kept = np.linspace(0, len(route) - 1, min(len(route), ROUTE_POINTS)).round().astype(int)
         poses = [PoseStamped(header=header, pose=convert.to_pose(x, y)) for x, y in route[kept]]

@@ -6,19 +6,19 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ahirl_low_level.practice import Glimpse
+from ahirl_core.arrays import Bools, Floats, Ints
+from ahirl_core.tasks import Outcome, Task
+from ahirl_low_level.practice import BodyState
 from ahirl_sim import ant
-from ahirl_sim.arrays import Bools, Floats, Ints
 from ahirl_sim.physics import Ants
-from ahirl_sim.tasks import Outcome, Task
 
 
 class Step(NamedTuple):
     """One step of all ants."""
 
-    before: Glimpse
+    before: BodyState
     torques: Floats
-    after: Glimpse
+    after: BodyState
     outcomes: Ints
 
     @property
@@ -32,10 +32,10 @@ class Step(NamedTuple):
         return np.asarray(self.outcomes != Outcome.RUNNING)
 
 
-class Arena:
+class VectorEnv:
     """An ant whose episode ends takes the next task, or stands by when there is none."""
 
-    now: Glimpse
+    now: BodyState
 
     def __init__(self, tasks: Iterator[Task], count: int, threads: int = 1) -> None:
         self._waiting, self._ants = tasks, Ants(count, threads=threads)
@@ -59,7 +59,7 @@ class Arena:
         positions, upright = qpos[:, :2].tolist(), ant.uprightness(qpos).tolist()
         for index, task in self._tasks.items():
             outcomes[index] = task.outcome_at(positions[index], upright[index], ages[index])
-        step = Step(self.now, torques, Glimpse.of(self._ants), outcomes)
+        step = Step(self.now, torques, BodyState.of(self._ants), outcomes)
         self.now = step.after
         if outcomes.any():
             self._restart(np.flatnonzero(outcomes).tolist())
@@ -71,4 +71,4 @@ class Arena:
         for index, task in zip(indices, islice(self._waiting, len(indices)), strict=False):
             self._ants.reset(index, task.world, ant.standing(task.start))
             self._tasks[index], self._ages[index], self.goals[index] = task, 0, complex(*task.goal)
-        self.now = Glimpse.of(self._ants)
+        self.now = BodyState.of(self._ants)

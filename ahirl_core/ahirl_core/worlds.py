@@ -3,13 +3,13 @@
 from collections.abc import Mapping
 from pathlib import Path
 
-from ahirl_sim import mazes
-from ahirl_sim.errors import InputError
-from ahirl_sim.map_files import load_world
-from ahirl_sim.mazes import Split
-from ahirl_sim.seeds import stream
-from ahirl_sim.tasks import Setting, Task
-from ahirl_sim.world import World
+from ahirl_core import mazes
+from ahirl_core.errors import InputError
+from ahirl_core.map_files import load_world
+from ahirl_core.mazes import Split
+from ahirl_core.seeds import stream
+from ahirl_core.tasks import Scenario, Task
+from ahirl_core.world import World
 
 
 class Worlds:
@@ -40,18 +40,18 @@ class Worlds:
                 f"world '{name}' is not a file or one of {', '.join(mazes.GENERATORS)}"
             )
         try:
-            self.setting(0, 0, "teach")
+            self.scenario(0, 0, "teach")
         except InputError as error:
             raise InputError(f"{self.name or 'world'}: {error}") from None
 
-    def setting(self, seed: int, episode: int, split: Split) -> Setting:
+    def scenario(self, seed: int, episode: int, split: Split) -> Scenario:
         """Deal an episode's world and goal."""
         rng = stream(seed, f"{split} setting", episode)
         world = self.fixed or mazes.GENERATORS[self.name](rng, split)
         separation = 2.3 if self.name in ("paper", "paper-fixed") else 5.0
-        return Setting.draw(world, rng, separation, other_room=self.name == "four-rooms")
+        return Scenario.draw(world, rng, separation, other_room=self.name == "four-rooms")
 
     def task(self, seed: int, episode: int, split: Split) -> Task:
         """Deal a whole episode, with a random start."""
-        setting = self.setting(seed, episode, split)
-        return setting.task(setting.starts(stream(seed, f"{split} start", episode), 1)[0])
+        scenario = self.scenario(seed, episode, split)
+        return scenario.task(scenario.starts(stream(seed, f"{split} start", episode), 1)[0])

@@ -6,8 +6,8 @@ from weakref import WeakValueDictionary
 
 import numpy as np
 
-from ahirl_sim.errors import InputError
-from ahirl_sim.world import MAX_CELLS, World
+from ahirl_core.errors import InputError
+from ahirl_core.world import MAX_CELLS, World
 
 _WALL = 128
 _VIEW = b"view"

@@ -12,9 +12,9 @@ import yaml
 from PIL import Image
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, FiniteFloat, ValidationError
 
-from ahirl_sim.arrays import Floats, Ints, Pose
-from ahirl_sim.errors import InputError, describe
-from ahirl_sim.yaml_files import read_yaml
+from ahirl_core.arrays import Floats, Ints, Pose
+from ahirl_core.errors import InputError, describe
+from ahirl_core.yaml_files import read_yaml
 
 MAX_PIXELS = 100_000_000
 FREE, OCCUPIED, UNKNOWN = 0, 100, -1

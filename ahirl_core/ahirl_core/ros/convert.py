@@ -18,11 +18,11 @@ from numpy.typing import ArrayLike
 from sensor_msgs.msg import Image
 from std_msgs.msg import Header
 
+from ahirl_core.arrays import Array, Floats, Ints, Point, Pose
+from ahirl_core.errors import InputError
+from ahirl_core.packing import pack_world
+from ahirl_core.world import MAX_COORDINATE, World
 from ahirl_msgs import msg
-from ahirl_sim.arrays import Array, Floats, Ints, Point, Pose
-from ahirl_sim.errors import InputError
-from ahirl_sim.packing import pack_world
-from ahirl_sim.world import MAX_COORDINATE, World
 
 MAP_FRAME = "map"
 CAMERA_FRAME = "camera_optical"

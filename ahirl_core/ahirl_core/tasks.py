@@ -10,11 +10,11 @@ from functools import lru_cache
 import numpy as np
 from scipy import ndimage
 
+from ahirl_core.arrays import Bools, Floats, Ints, Point, Pose
+from ahirl_core.errors import InputError
+from ahirl_core.routes import IMPASSABLE, Routes
+from ahirl_core.world import World
 from ahirl_sim import ant
-from ahirl_sim.arrays import Bools, Floats, Ints, Point, Pose
-from ahirl_sim.errors import InputError
-from ahirl_sim.routes import IMPASSABLE, Routes
-from ahirl_sim.world import World
 
 CLEARANCE = 1.0  # m that a start, a goal and some route between them keep from walls
 PASSABLE = 0.4  # m from a wall under which the ant can't pass
@@ -77,7 +77,7 @@ class Task:
 
 
 @dataclass(frozen=True)
-class Setting:
+class Scenario:
     """An episode's world and goal, before its start is chosen."""
 
     world: World
@@ -88,7 +88,7 @@ class Setting:
     @classmethod
     def draw(
         cls, world: World, rng: np.random.Generator, separation: float, other_room: bool = False
-    ) -> Setting:
+    ) -> Scenario:
         """Draw a goal that has a valid start."""
         x, y = _sample(world, _goals(world, separation), rng, 1)[0].tolist()
         return cls(world, (x, y), separation, other_room)

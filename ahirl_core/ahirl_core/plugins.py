@@ -4,7 +4,7 @@ from importlib.metadata import entry_points
 from pkgutil import resolve_name
 from typing import Generic, TypeVar, cast
 
-from ahirl_sim.errors import InputError
+from ahirl_core.errors import InputError
 
 T = TypeVar("T")
 

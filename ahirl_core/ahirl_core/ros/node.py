@@ -18,10 +18,10 @@ from rclpy.signals import SignalHandlerOptions
 from rclpy.timer import Timer
 from threadpoolctl import threadpool_limits
 
-from ahirl_sim.errors import EXIT_REFUSED, InputError, StorageError
-from ahirl_sim.ros import discovery, topics
-from ahirl_sim.ros.convert import Tick
-from ahirl_sim.ros.topics import Topic
+from ahirl_core.errors import EXIT_REFUSED, InputError, StorageError
+from ahirl_core.ros import discovery, topics
+from ahirl_core.ros.convert import Tick
+from ahirl_core.ros.topics import Topic
 
 BACKLOG = 20  # lockstep messages that may wait, so that a stray one displaces no real one
 LATE_STEPS = 5  # into an episode, for which the last one's messages may still come

@@ -8,10 +8,10 @@ from pathlib import Path
 
 import numpy as np
 
-from ahirl_sim.arrays import Bools
-from ahirl_sim.errors import InputError, describe
-from ahirl_sim.map_server import FREE, OCCUPIED, OccupancyMap, is_yaml
-from ahirl_sim.world import MAX_CELLS, MAX_FLOOR_TYPES, World
+from ahirl_core.arrays import Bools
+from ahirl_core.errors import InputError, describe
+from ahirl_core.map_server import FREE, OCCUPIED, OccupancyMap, is_yaml
+from ahirl_core.world import MAX_CELLS, MAX_FLOOR_TYPES, World
 
 
 def load_world(path: Path, *, scale: float = 1.0, floors: Mapping[str, str] | None = None) -> World:

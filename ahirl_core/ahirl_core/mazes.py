@@ -6,8 +6,8 @@ from typing import Literal
 
 import numpy as np
 
-from ahirl_sim.arrays import Bools
-from ahirl_sim.world import CELL, World
+from ahirl_core.arrays import Bools
+from ahirl_core.world import CELL, World
 
 # `validation` has the layouts of teaching and the floor types of tests: tune on that.
 Split = Literal["teach", "validation", "test"]

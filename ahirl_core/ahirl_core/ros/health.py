@@ -6,8 +6,8 @@ from collections.abc import Iterable
 from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus
 from rclpy.node import Node
 
-from ahirl_sim.ros import topics
-from ahirl_sim.ros.node import GraphNode
+from ahirl_core.ros import topics
+from ahirl_core.ros.node import GraphNode
 
 # A node is there while something publishes its part.
 _PARTS = {

@@ -2,7 +2,7 @@ import os
 
 import pytest
 
-from ahirl_sim.ros import discovery
+from ahirl_core.ros import discovery
 
 RANGE, PROFILE = "ROS_AUTOMATIC_DISCOVERY_RANGE", "FASTRTPS_DEFAULT_PROFILES_FILE"
 

@@ -1,7 +1,7 @@
 import pytest
 
-from ahirl_sim.errors import InputError
-from ahirl_sim.yaml_files import read_yaml
+from ahirl_core.errors import InputError
+from ahirl_core.yaml_files import read_yaml
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])

@@ -1,0 +1,1 @@
+"""Worlds, robots, tasks and the route search. Nothing here imports MuJoCo or torch."""
