@@ -8,12 +8,12 @@ from functools import cached_property, partial
 from typing import Any, NamedTuple, Self
 
 import numpy as np
-from tqdm import tqdm
 
 from ahirl.forking import map_forked
 from ahirl.walking import Guide, Walk, walk
 from ahirl_core.arrays import Floats, Point
 from ahirl_core.mazes import Split
+from ahirl_core.progress import progress_bar
 from ahirl_core.routes import line_cells
 from ahirl_core.tasks import Outcome, Task
 from ahirl_core.worlds import Worlds
@@ -131,8 +131,10 @@ class Evaluation:
             ]
 
         judge, marks = self.judge, list[EpisodeResult]()
-        about = {"unit": "episode", "leave": False, "delay": 1, "disable": not self.progress}
-        with tqdm(None, "evaluating", self.episodes, **about) as progress:
+        about: dict[str, Any] = {"unit": "episode", "leave": False, "delay": 1}
+        with progress_bar(
+            None, "evaluating", self.episodes, shown=self.progress, **about
+        ) as progress:
             for batch in map_forked(mark, batches, workers):
                 marks += batch
                 progress.update(len(batch))

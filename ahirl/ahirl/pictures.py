@@ -16,7 +16,26 @@ from ahirl_core.tasks import Outcome
 from ahirl_core.world import World
 
 ROUTES = 12
+FORMATS = (
+    ".png",
+    ".jpg",
+    ".jpeg",
+    ".webp",
+    ".tif",
+    ".tiff",
+    ".svg",
+    ".svgz",
+    ".pdf",
+    ".eps",
+    ".ps",
+)
 _COLUMNS = 4
+
+
+def check_format(path: Path) -> None:
+    """Refuse a name that is not a picture's."""
+    if path.suffix.lower() not in FORMATS:
+        raise InputError(f"{path}: name a file that ends in one of {', '.join(FORMATS)}")
 
 
 def draw_world(axes: Axes, world: World) -> None:
@@ -42,8 +61,4 @@ def draw_routes(walks: Sequence[Walk], path: Path) -> None:
         axes.plot(*np.transpose(walk.path), "-o", color=colour, markevery=[0])
         axes.plot(*walk.task.goal, "*", color="tab:green", markersize=14)
         axes.set_title(f"{walk.outcome.name.lower()}, {len(walk.path) - 1} steps", fontsize=10)
-    path.parent.mkdir(parents=True, exist_ok=True)
-    try:
-        figure.savefig(path)
-    except ValueError as error:
-        raise InputError(f"{path}: {error}") from None
+    figure.savefig(path)

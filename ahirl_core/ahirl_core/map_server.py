@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import warnings
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Literal
@@ -64,7 +65,6 @@ class OccupancyMap:
             free_thresh=0.196,
             mode="raw",
         )
-        path.parent.mkdir(parents=True, exist_ok=True)
         Image.fromarray(self.values[::-1].astype(np.uint8)).save(image)
         text = yaml.safe_dump(description.model_dump(mode="json"), default_flow_style=None)
         path.write_text(text, encoding="utf-8")
@@ -84,8 +84,11 @@ class OccupancyMap:
 
 
 def files_of(path: Path) -> list[Path]:
-    """Return a map's files: the one named and, for a YAML file, its image."""
-    return [path, path.parent / _read_description(path).image] if is_yaml(path) else [path]
+    """Return a map's files: the one named and, if that is a map_server file, its image."""
+    with suppress(InputError):
+        if is_yaml(path):
+            return [path, path.parent / _read_description(path).image]
+    return [path]
 
 
 def is_yaml(path: Path) -> bool:

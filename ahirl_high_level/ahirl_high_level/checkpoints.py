@@ -3,7 +3,6 @@
 import copy
 import hashlib
 import logging
-import os
 from collections import OrderedDict
 from collections.abc import Sequence
 from pathlib import Path
@@ -11,9 +10,10 @@ from pathlib import Path
 import numpy as np
 from safetensors import SafetensorError
 from safetensors.numpy import load, save
-from tqdm import tqdm
 
 from ahirl_core.errors import InputError, describe
+from ahirl_core.outputs import write_atomically
+from ahirl_core.progress import progress_bar
 from ahirl_high_level.labels import Label
 from ahirl_high_level.policies import POLICIES
 from ahirl_high_level.policy import Policy
@@ -24,19 +24,6 @@ INTERVAL = 25  # labels between the older checkpoints on disk
 KEPT = 4  # of those
 
 log = logging.getLogger(__name__)
-
-
-def write_atomically(path: Path, content: bytes) -> None:
-    """Write so that a kill or a power cut leaves the old file or the new one."""
-    partial = path.with_name(f"{path.name}.partial")
-    try:
-        with partial.open("wb") as file:
-            file.write(content)
-            file.flush()
-            os.fsync(file.fileno())
-        partial.replace(path)
-    finally:
-        partial.unlink(missing_ok=True)
 
 
 def dump_policy(policy: Policy) -> bytes:
@@ -72,8 +59,8 @@ class Checkpoints:
         """Return the policy of these labels, starting from the nearest checkpoint."""
         self._follow(labels)
         known, policy = self._nearest()
-        counts, quiet = range(known + 1, len(labels) + 1), self._folder is None
-        for count in tqdm(counts, "fitting", delay=2, unit="label", disable=quiet):
+        counts, shown = range(known + 1, len(labels) + 1), self._folder is not None
+        for count in progress_bar(counts, "fitting", delay=2, unit="label", shown=shown):
             policy = policy.learn(labels[:count])
             self._keep(count, policy, on_disk=count % INTERVAL == 0)
         self._keep(len(labels), policy, on_disk=True)

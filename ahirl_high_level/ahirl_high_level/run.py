@@ -12,7 +12,8 @@ from typing import Any, Self
 from filelock import BaseFileLock, FileLock, Timeout
 
 from ahirl_core.errors import InputError, StorageError, describe
-from ahirl_high_level.checkpoints import Checkpoints, write_atomically
+from ahirl_core.outputs import write_atomically
+from ahirl_high_level.checkpoints import Checkpoints
 from ahirl_high_level.policies import POLICIES
 from ahirl_high_level.policy import Policy
 from ahirl_high_level.settings import FIXED, Settings
@@ -87,6 +88,11 @@ class Run:
                     )
         POLICIES.check(settings.policy)
         return settings
+
+    def files(self) -> list[Path]:
+        """Return the files that the run is made of or names, which no output may replace."""
+        bags = self.folder.glob(f"{BAGS}/*/*")
+        return [self.folder / _DESCRIPTION, self.folder / _LABELS, *bags, *self.settings.files()]
 
     def checkpoints(self) -> Checkpoints:
         """Return the fitted policies. Only the writer stores new ones."""

@@ -1,13 +1,16 @@
 """The settings that are saved with a run."""
 
+import os
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
+from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, FiniteFloat, ValidationError
 
 from ahirl_core.errors import InputError, describe
+from ahirl_core.map_server import files_of
 from ahirl_core.worlds import Worlds
 
 # These say whose policy this is and by which method it was taught, so a run can't change them.
@@ -82,6 +85,12 @@ class Settings(Checked):
         """Return these settings with some replaced. A new world drops the old one's options."""
         moved = values.get("world", self.world) != self.world
         return self.of(**self.model_dump(exclude={"scale", "floor"} if moved else None) | values)
+
+    def files(self) -> list[Path]:
+        """Return every file that a value names, with the images of maps and masks."""
+        values = [*self.model_dump().values(), *self.floor.values()]
+        named = [Path(each) for each in values if isinstance(each, str) and os.path.isfile(each)]
+        return [file for path in named for file in files_of(path)]
 
     def worlds(self, **values: Any) -> Worlds:
         """Load the run's source of episodes, or another that `values` name."""

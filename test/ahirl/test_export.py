@@ -62,4 +62,4 @@ def test_clearance_is_left_out_unless_asked_for(taught, tmp_path):
 def test_never_overwrites_the_map(taught, data, tmp_path, name):
     folder = shutil.copytree(data / "maps/depot", tmp_path / "depot")
     line = refusal("export", taught, "--world", folder / "depot.yaml", "--out", folder / name)
-    assert "part of the map itself" in line
+    assert "is an input of this run" in line

@@ -11,7 +11,7 @@ from support.lessons import teach_offline
 from ahirl.studies import claims, comparing, paper
 from ahirl.studies.catalogue import NAMES, STUDIES
 from ahirl.studies.jobs import Teaching
-from ahirl.studies.report import write_report
+from ahirl.studies.report import report_files, write_report
 from ahirl.studies.running import key, run_group
 from ahirl.studies.summary import Curves
 from ahirl_core.errors import InputError
@@ -93,7 +93,7 @@ def test_claims_are_judged_by_the_measurements():
 def test_a_name_stays_text_in_the_report(tmp_path):
     name = "default@<script>$x^$"
     study = replace(comparing.STUDY, methods={})
-    write_report(study, made_up(name, [0.5], [10]), tmp_path)
+    write_report(study, made_up(name, [0.5], [10]), report_files(tmp_path))
     assert "<script>" not in (tmp_path / "report.html").read_text()
 
 

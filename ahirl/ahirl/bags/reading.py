@@ -17,9 +17,9 @@ from mcap.stream_reader import StreamReader
 from mcap.writer import MCAP0_MAGIC
 from rosbags.interfaces import MessageDefinitionFormat
 from rosbags.rosbag2 import Reader
-from tqdm import tqdm
 
 from ahirl_core.errors import InputError, describe
+from ahirl_core.progress import progress_bar
 
 MAX_RECORD = 2**30  # bytes
 _STORAGE = re.compile(r".*\.(mcap|db3)(\.zstd)?")
@@ -45,7 +45,7 @@ class Bag:
     """A bag's folder, or one of its files. Iterating reads it from the start, in file order."""
 
     def __init__(self, path: Path, *, progress: bool = False) -> None:
-        self.path, self._quiet = path, not progress
+        self.path, self._shown = path, progress
         self.cut = False  # known once it has been read to the end
         if not path.exists():
             raise InputError(f"{path}: no such bag")
@@ -66,8 +66,14 @@ class Bag:
     def __iter__(self) -> Iterator[Entry]:
         for file in self.files:
             try:
-                about = {"unit": " messages", "delay": 2, "leave": False, "disable": self._quiet}
-                for entry in tqdm(self._read(file), file.name, **about):
+                for entry in progress_bar(
+                    self._read(file),
+                    file.name,
+                    shown=self._shown,
+                    unit=" messages",
+                    delay=2,
+                    leave=False,
+                ):
                     # Serialized messages begin with a zero byte, so this is no accident.
                     packed = entry.content.startswith(zstandard.FRAME_HEADER)
                     yield entry._replace(content=_unpack(entry.content)) if packed else entry

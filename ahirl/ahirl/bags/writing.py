@@ -10,8 +10,8 @@ import yaml
 from mcap.writer import Writer
 
 from ahirl.bags import catalog
+from ahirl_core.outputs import write_atomically
 from ahirl_core.ros.topics import Topic
-from ahirl_high_level.checkpoints import write_atomically
 
 VERSION = 5  # of rosbag2's metadata: the newest that Humble reads too
 _FOREVER = {"sec": 9223372036, "nsec": 854775807}

@@ -11,9 +11,9 @@ from gymnasium.spaces import Box
 from stable_baselines3 import DDPG, SAC, TD3
 from stable_baselines3.common.noise import NormalActionNoise
 from stable_baselines3.common.vec_env import VecEnv
-from tqdm import tqdm
 
 from ahirl_core.arrays import Floats
+from ahirl_core.progress import progress_bar
 from ahirl_core.seeds import stream
 from ahirl_low_level.observation import SIZE, observe
 from ahirl_low_level.practice import Practice, progress_reward
@@ -98,7 +98,7 @@ def _seconds_to_target(training: Iterator[Actor], limit: float, title: str) -> f
     """Count training only. The actor is tested each time that the count has grown by a tenth."""
     seconds, tested_at = 0.0, 0.5
     next(training)  # builds the networks, which imports much of torch
-    with tqdm(desc=title, unit="test", leave=False) as progress:
+    with progress_bar(None, title, unit="test", leave=False) as progress:
         while seconds < limit:
             began = time.perf_counter()
             actor = next(training)

@@ -9,11 +9,11 @@ from typing import Any
 
 import numpy as np
 import psutil
-from tqdm import tqdm
 
 from ahirl import graph
 from ahirl.benchmarks import echo, stacks
 from ahirl.options import Teach
+from ahirl_core.progress import progress_bar
 from ahirl_core.ros import topics
 from ahirl_core.ros.node import GraphNode, spin
 from ahirl_high_level.run import Run
@@ -30,7 +30,7 @@ def measure(world: str = "rooms", labels: int = LABELS, rest: float = REST) -> d
     """Return the steps a second of whole teaching, with its fits and selection, and much else."""
     figures = {}
     with tempfile.TemporaryDirectory() as name:
-        for layout in tqdm(("one_process", "separate_processes"), "layouts"):
+        for layout in progress_bar(("one_process", "separate_processes"), "layouts"):
             apart, run = layout != "one_process", Path(name, layout)
             rate = _flat_out(run, apart, world=world, operator="scripted", labels=labels)
             figures[layout] = {

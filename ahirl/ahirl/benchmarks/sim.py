@@ -11,12 +11,12 @@ import gymnasium_robotics
 import mujoco
 import numpy as np
 from gymnasium.vector import AsyncVectorEnv, SyncVectorEnv
-from tqdm import tqdm
 
 from ahirl.baselines.vector_env import VectorEnv
 from ahirl.evaluation import BATCH, Evaluation
 from ahirl.offline import Lesson
 from ahirl_core.arrays import Floats
+from ahirl_core.progress import progress_bar
 from ahirl_core.worlds import Worlds
 from ahirl_high_level.pilot import Pilot
 from ahirl_high_level.policy import Policy
@@ -36,7 +36,9 @@ def measure(world: str = "rooms", seconds: float = SECONDS) -> dict[str, Any]:
     worlds, controller = Worlds(world), Controller.load()
     env = VectorEnv((worlds.task(0, number, "teach") for number in count()), BATCH, threads=0)
     ours, peers = _rate(env.step, BATCH, seconds), {}
-    for vector, size in tqdm(list(product((AsyncVectorEnv, SyncVectorEnv), PEER_SIZES)), "peers"):
+    for vector, size in progress_bar(
+        list(product((AsyncVectorEnv, SyncVectorEnv), PEER_SIZES)), "peers"
+    ):
         with closing(vector([_peer] * size)) as envs:
             envs.reset(seed=0)
             peers[f"{vector.__name__} of {size}"] = _rate(envs.step, size, seconds)

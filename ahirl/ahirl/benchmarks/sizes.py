@@ -8,10 +8,9 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from tqdm import tqdm
-
 from ahirl.benchmarks import stacks
 from ahirl.benchmarks.warehouse_maps import write_shelves
+from ahirl_core.progress import progress_bar
 
 LABELS = (300, 3000)
 MAP_LABELS = 5
@@ -25,7 +24,7 @@ def measure() -> dict[str, Any]:
         folder = Path(name)
         sizes = zip(write_shelves(folder), LABELS, strict=True)
         cases = (case for size in sizes for case in _cases(folder / size[0].stem, *size))
-        for title, words in tqdm(cases, "commands", 20):
+        for title, words in progress_bar(cases, "commands", 20):
             seconds, megabytes = _time(words, folder / "last")
             figure = figures.setdefault(title, {"seconds": [], "mb": []})
             figure["seconds"].append(round(seconds, 1))

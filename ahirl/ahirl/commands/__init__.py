@@ -29,6 +29,12 @@ def add_json(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--json", action="store_true", dest="as_json", help="Print one JSON value")
 
 
+def add_force(parser: argparse.ArgumentParser) -> None:
+    """Add `--force`, for a command that has `Outputs`."""
+    about = "Replace an existing file that AHIRL did not write, or that was changed since"
+    parser.add_argument("--force", action="store_true", help=about)
+
+
 def at_least(lowest: int) -> Callable[[str], int]:
     """Return an argument type."""
 

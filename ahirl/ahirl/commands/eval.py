@@ -6,9 +6,10 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from ahirl.commands import add_json, add_options, at_least
+from ahirl.commands import add_force, add_json, add_options, at_least
 from ahirl.evaluation import Evaluation
 from ahirl.options import Drive
+from ahirl_core.outputs import Outputs
 from ahirl_high_level.run import Run
 from ahirl_high_level.vision.camera_sensor import CameraSensor
 from ahirl_low_level.controller import Controller
@@ -20,14 +21,20 @@ def define(parser: ArgumentParser) -> None:
     parser.epilog = "The world and the seed are the run's own unless they are named."
     parser.add_argument("--episodes", type=at_least(1), default=300, help="(default 300)")
     parser.add_argument("--picture", type=Path, metavar="FILE.png", help="Draw the first routes")
+    add_force(parser)
     add_json(parser)
     parser.set_defaults(run_command=evaluate)
 
 
-def evaluate(episodes: int, picture: Path | None, as_json: bool, **given: Any) -> None:
+def evaluate(episodes: int, picture: Path | None, force: bool, as_json: bool, **given: Any) -> None:
     """Print the benchmark's metrics."""
     options = Drive.of(**given)
     with Run.read(options.run) as run:
+        if picture:
+            from ahirl import pictures  # matplotlib takes long to import
+
+            pictures.check_format(picture)
+            outputs = Outputs(picture, force=force, inputs=[*run.files(), *options.files()])
         named = options.settings()
         evaluation = Evaluation.of(
             run.settings.worlds(**named),
@@ -42,10 +49,9 @@ def evaluate(episodes: int, picture: Path | None, as_json: bool, **given: Any) -
         policy = run.checkpoints().fit(labels)
     score = {"labels": len(labels), **evaluation.score(policy)}
     if picture:
-        from ahirl import pictures  # matplotlib takes long to import
-
         shown = replace(evaluation, episodes=min(episodes, pictures.ROUTES)).walks(policy)
-        pictures.draw_routes(shown, picture)
+        with outputs.staged() as path:
+            pictures.draw_routes(shown, path)
     if as_json:
         print(json.dumps(score))
         return

@@ -4,11 +4,12 @@ from argparse import ArgumentParser
 from pathlib import Path
 from typing import Any
 
-from ahirl.commands import add_options
+from ahirl.commands import add_force, add_options
 from ahirl.exporting import graded_mask, source_of
 from ahirl.options import Drive
 from ahirl_core.errors import InputError
-from ahirl_core.map_server import files_of, is_yaml
+from ahirl_core.map_server import is_yaml
+from ahirl_core.outputs import Outputs
 from ahirl_high_level.planner.policy import Planner
 from ahirl_high_level.run import Run
 
@@ -21,28 +22,26 @@ def define(parser: ArgumentParser) -> None:
     parser.add_argument("--out", type=Path, required=True, metavar="FILE.yaml", help=about)
     about = "Include the distance that the ant keeps from walls"
     parser.add_argument("--clearance", action="store_true", help=about)
+    add_force(parser)
     parser.set_defaults(run_command=export)
 
 
-def export(out: Path, clearance: bool, **given: Any) -> None:
+def export(out: Path, clearance: bool, force: bool, **given: Any) -> None:
     """Write the mask, and print what each floor type costs."""
     options = Drive.of(**given)
     if not is_yaml(out):
         raise InputError(f"{out}: name a .yaml file")
     with Run.read(options.run) as run:
+        inputs = [*run.files(), *options.files()]
+        outputs = Outputs(out, out.with_suffix(".pgm"), force=force, inputs=inputs)
         settings, policy = run.settings.changed(**options.settings()), run.policy()
     if not isinstance(policy, Planner):
         raise InputError(f"the {settings.policy} policy learns no cost; the planner policy does")
     world = settings.worlds().scenario(settings.seed, 0, "test").world
-    named = [Path(settings.world)] * (not world.generated) + [*map(Path, settings.floor.values())]
-    inputs = {file.resolve() for path in named for file in files_of(path)}
-    for file in (out, out.with_suffix(".pgm")):
-        if file.resolve() in inputs:
-            raise InputError(f"{file} is part of the map itself; name another --out")
-
     cost = policy.cost(world, walls=clearance)
     mask = graded_mask(cost, world, source_of(world, settings.world), settings.scale)
-    mask.write(out)
+    with outputs.staged() as path:
+        mask.write(path)
     learned = policy.floor_costs()
     for name in dict.fromkeys([*learned, *world.floor_names]):
         text = "{:.2g} times plain floor (90% interval {:.2g} to {:.2g})"

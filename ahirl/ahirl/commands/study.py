@@ -3,9 +3,9 @@
 from argparse import SUPPRESS, ArgumentParser
 from pathlib import Path
 
-from ahirl.commands import at_least
+from ahirl.commands import add_force, at_least
 from ahirl.studies.catalogue import NAMES, STUDIES
-from ahirl.studies.report import write_report
+from ahirl.studies.report import report_files, write_report
 from ahirl.studies.running import run_jobs
 
 QUICK_SEEDS, QUICK_EPISODES = 2, 20
@@ -23,6 +23,7 @@ def define(parser: ArgumentParser) -> None:
     own = parser.add_argument_group("one more method: the default, with any of these changed")
     for name in ("policy", "start", "ask"):
         own.add_argument(f"--{name}", default=SUPPRESS, help="As in ahirl teach")
+    add_force(parser)
     parser.set_defaults(run_command=study)
 
 
@@ -32,6 +33,7 @@ def study(
     seeds: int | None,
     episodes: int | None,
     quick: bool,
+    force: bool,
     cluster: str | None,
     **own: str,
 ) -> None:
@@ -42,4 +44,5 @@ def study(
         episodes=episodes or (QUICK_EPISODES if quick else 300),
         quick=quick,
     )
-    print(*write_report(chosen, run_jobs(jobs, out / "jobs", cluster), out), sep="\n")
+    files = report_files(out, force=force)
+    print(*write_report(chosen, run_jobs(jobs, out / "jobs", cluster), files), sep="\n")

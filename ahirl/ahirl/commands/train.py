@@ -7,11 +7,10 @@ from dataclasses import asdict, replace
 from functools import partial
 from pathlib import Path
 
-from tqdm import tqdm
-
 from ahirl.baselines.training import BASELINES, BaselineTraining
-from ahirl.commands import add_json, at_least
-from ahirl_core.errors import InputError
+from ahirl.commands import add_force, add_json, at_least
+from ahirl_core.outputs import Outputs
+from ahirl_core.progress import progress_bar
 from ahirl_high_level.vision import training as vision
 from ahirl_low_level.training import Training, TrainingSettings, reach_rate
 
@@ -41,40 +40,45 @@ def define(parser: ArgumentParser) -> None:
         baseline.set_defaults(run_command=partial(train_baseline, name))
 
 
-def train_controller(out: Path, steps: int, seed: int, as_json: bool) -> None:
+def train_controller(out: Path, force: bool, steps: int, seed: int, as_json: bool) -> None:
     """Train, save, and print how many subgoals the result reaches."""
-    _prepare(out)
+    outputs = Outputs(out, force=force)
     settings, began = TrainingSettings(seed=seed, steps=steps), time.perf_counter()
     training = Training(settings)
-    for _ in tqdm(training.steps(), "training", steps, unit="step"):
+    for _ in progress_bar(training.steps(), "training", steps, unit="step"):
         pass
     seconds, controller = time.perf_counter() - began, training.controller()
-    controller.save(out, json.dumps(asdict(settings)))
+    with outputs.staged() as path:
+        controller.save(path, json.dumps(asdict(settings)))
     reached = reach_rate(controller.act)
     _tell(out, seconds, f"reaches {reached:.1%} of subgoals 1-4 m away", as_json, success=reached)
 
 
-def train_autoencoder(out: Path, kind: str, as_json: bool, **given: int | None) -> None:
+def train_autoencoder(
+    out: Path, force: bool, kind: str, as_json: bool, **given: int | None
+) -> None:
     """Train, save, and print the error on unseen mazes."""
-    _prepare(out)
+    outputs = Outputs(out, force=force)
     named = {name: value for name, value in given.items() if value is not None}
     schedule, began = replace(vision.SCHEDULES[kind], **named), time.perf_counter()
     model = vision.train(kind, schedule)
     seconds = time.perf_counter() - began
-    model.save(out, json.dumps(asdict(schedule)))
+    with outputs.staged() as path:
+        model.save(path, json.dumps(asdict(schedule)))
     error = vision.reconstruction_error(model.load(out), vision.take_pictures(300, 0, "test"))
     _tell(out, seconds, f"mean squared error {error:.2g} on unseen mazes", as_json, error=error)
 
 
 def train_baseline(
-    name: str, out: Path, steps: int | None, episodes: int, seed: int, as_json: bool
+    name: str, out: Path, force: bool, steps: int | None, episodes: int, seed: int, as_json: bool
 ) -> None:
     """Train HAC or HIRO, save its actors, and print its success."""
-    _prepare(out)
+    outputs = Outputs(out, force=force)
     training = BaselineTraining(name, seed, steps)
-    with tqdm(desc="training", total=training.settings.steps, unit="step") as progress:
+    with progress_bar(None, "training", training.settings.steps, unit="step") as progress:
         spent = training.train(training.settings.steps, progress.update)
-    training.save(out)
+    with outputs.staged() as path:
+        training.save(path)
     score = training.score(episodes)
     quality = f"success {score['success']:.1%} and falls {score['falls']:.1%} on four-rooms"
     _tell(out, spent["seconds"], quality, as_json, steps=spent["steps"], **score)
@@ -84,14 +88,9 @@ def _add_model(parser: ArgumentParser) -> ArgumentParser:
     out = Path(f"{parser.prog.split()[-1]}.safetensors")
     parser.add_argument("--out", type=Path, default=out, help=f"(default {out})")
     parser.add_argument("--seed", type=at_least(0), default=0, help="(default 0)")
+    add_force(parser)
     add_json(parser)
     return parser
-
-
-def _prepare(out: Path) -> None:
-    if out.is_dir():
-        raise InputError(f"{out} is a folder; name a file, such as weights.safetensors")
-    out.parent.mkdir(parents=True, exist_ok=True)
 
 
 def _tell(out: Path, seconds: float, quality: str, as_json: bool, **figures: float) -> None:

@@ -14,6 +14,7 @@ from matplotlib.ticker import EngFormatter, PercentFormatter
 from ahirl.studies.jobs import Result
 from ahirl.studies.study import Study
 from ahirl.studies.summary import Curves
+from ahirl_core.outputs import Outputs
 from ahirl_operator.scripted import CLICKS
 
 TITLES = {
@@ -32,8 +33,20 @@ TITLES = {
 SHARES = ("success", "falls", "timeouts", "excess_cost")
 
 
-def write_report(study: Study, results: Sequence[Result], folder: Path) -> list[str]:
+def report_files(folder: Path, *, force: bool = False, inputs: Sequence[Path] = ()) -> Outputs:
+    """Check that a report may be written in a folder."""
+    names = ("report.html", "results.json", "results.csv", "figure.png")
+    return Outputs(*(folder / name for name in names), force=force, inputs=inputs)
+
+
+def write_report(study: Study, results: Sequence[Result], files: Outputs) -> list[str]:
     """Write the files, and return what to tell the user."""
+    with files.staged() as page:
+        sentences = _write(study, results, page.parent)
+    return [*sentences, f"wrote {files.path}"]
+
+
+def _write(study: Study, results: Sequence[Result], folder: Path) -> list[str]:
     curves = Curves.by_method(results)
     summary = {name: each.plain() for name, each in curves.items()}
     (folder / "results.json").write_text(json.dumps(summary, indent=2), encoding="utf-8")
@@ -66,7 +79,7 @@ def write_report(study: Study, results: Sequence[Result], folder: Path) -> list[
         pictures=pictures,
     )
     (folder / "report.html").write_text(page, encoding="utf-8")
-    return [*findings.sentences, f"wrote {folder / 'report.html'}"]
+    return findings.sentences
 
 
 def _number(name: str, value: float) -> str:

@@ -10,15 +10,16 @@ from pathlib import Path
 
 from joblib import Parallel, delayed
 from threadpoolctl import threadpool_limits
-from tqdm import tqdm
 
 from ahirl.studies.jobs import Job, Result, Teaching
 from ahirl_active.selector import SCORES
 from ahirl_core.errors import InputError
-from ahirl_high_level.checkpoints import write_atomically
+from ahirl_core.outputs import write_atomically
+from ahirl_core.progress import progress_bar
 from ahirl_high_level.policies import POLICIES
 
-_OURS = ("ahirl_sim", "ahirl_low_level", "ahirl_high_level", "ahirl_active", "ahirl_operator")
+_OURS = ["ahirl_core", "ahirl_sim", "ahirl_low_level", "ahirl_high_level"]
+_OURS += ["ahirl_active", "ahirl_operator"]
 
 
 Group = dict[str, Job]  # by key; they share a trunk, so one worker runs them all
@@ -29,7 +30,7 @@ def run_jobs(jobs: Sequence[Job], folder: Path, cluster: str | None = None) -> l
     files = [folder / f"{key(job)}.json" for job in jobs]
     groups: dict[str, Group] = {}
     for job, file in zip(jobs, files, strict=True):
-        if not file.exists():
+        if not _is_whole(file):
             groups.setdefault(key(job.trunk()), {})[file.stem] = job
     done: Iterable[dict[str, Result]]
     if cluster and groups:
@@ -43,12 +44,19 @@ def run_jobs(jobs: Sequence[Job], folder: Path, cluster: str | None = None) -> l
         done = parallel(map(delayed(run_group), groups.values()))
     folder.mkdir(parents=True, exist_ok=True)
     kept = len(jobs) - sum(map(len, groups.values()))
-    with tqdm(None, "jobs", len(jobs), initial=kept, unit="job", smoothing=0) as progress:
+    with progress_bar(None, "jobs", len(jobs), initial=kept, unit="job", smoothing=0) as progress:
         for results in done:
             for name, result in results.items():
                 write_atomically(folder / f"{name}.json", json.dumps(result).encode())
             progress.update(len(results))
     return [json.loads(file.read_bytes()) for file in files]
+
+
+def _is_whole(result: Path) -> bool:
+    try:
+        return {"method", "seed"} <= json.loads(result.read_bytes()).keys()
+    except (FileNotFoundError, ValueError, AttributeError):
+        return False
 
 
 def run_group(group: Group) -> dict[str, Result]:

@@ -8,9 +8,9 @@ from itertools import cycle, islice
 import torch
 from torch import Tensor
 from torch.nn.functional import max_pool2d, mse_loss
-from tqdm import tqdm
 
 from ahirl_core import mazes
+from ahirl_core.progress import progress_bar
 from ahirl_core.seeds import stream
 from ahirl_core.world import World
 from ahirl_high_level.vision.autoencoders import (
@@ -55,7 +55,9 @@ def layouts(seed: int, split: mazes.Split) -> Iterator[World]:
 def take_pictures(count: int, seed: int, split: mazes.Split) -> Tensor:
     """Return pictures of empty mazes at the autoencoders' size."""
     with closing(Camera()) as camera:
-        worlds = tqdm(islice(layouts(seed, split), count), "pictures", count, leave=False, delay=1)
+        worlds = progress_bar(
+            islice(layouts(seed, split), count), "pictures", count, leave=False, delay=1
+        )
         return torch.stack([shrink(camera.picture(world)) for world in worlds])
 
 
@@ -115,7 +117,7 @@ def _batches(pictures: Tensor, schedule: Schedule) -> Iterator[tuple[Tensor, flo
     """Yield each batch with the share of training that is done."""
     orders = (torch.randperm(len(pictures)) for _ in range(schedule.epochs))
     batches = [batch for order in orders for batch in order.split(schedule.batch)]
-    for number, batch in enumerate(tqdm(batches, "training", unit="batch", leave=False)):
+    for number, batch in enumerate(progress_bar(batches, "training", unit="batch", leave=False)):
         yield pictures[batch], number / len(batches)
 
 
