@@ -1,10 +1,10 @@
-"""Reading any rosbag2 bag as a stream, whole or cut off, with its metadata or without."""
+"""Reading any ROS 2 or ROS 1 bag as a stream, whole or cut off, with its metadata or without."""
 
 import os
 import re
 import shutil
 import struct
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import NamedTuple
@@ -17,12 +17,14 @@ from mcap.stream_reader import StreamReader
 from mcap.writer import MCAP0_MAGIC
 from rosbags.interfaces import MessageDefinitionFormat
 from rosbags.rosbag2 import Reader
+from rosbags.typesys.msg import normalize_msgtype
 
+from ahirl.bags.ros1 import Ros1File
 from ahirl_core.errors import InputError, describe
 from ahirl_core.progress import progress_bar
 
 MAX_RECORD = 2**30  # bytes
-_STORAGE = re.compile(r".*\.(mcap|db3)(\.zstd)?")
+_STORAGE = re.compile(r".*\.((mcap|db3)(\.zstd)?|bag(\.active)?)")
 
 
 class Channel(NamedTuple):
@@ -31,6 +33,7 @@ class Channel(NamedTuple):
     name: str
     type: str
     definition: str  # empty if the bag has none in .msg form
+    ros1: bool = False  # its messages are serialized as ROS 1 does, not as CDR
 
 
 class Entry(NamedTuple):
@@ -44,8 +47,11 @@ class Entry(NamedTuple):
 class Bag:
     """A bag's folder, or one of its files. Iterating reads it from the start, in file order."""
 
-    def __init__(self, path: Path, *, progress: bool = False) -> None:
-        self.path, self._shown = path, progress
+    def __init__(
+        self, path: Path, *, progress: bool = False, types: Container[str] | None = None
+    ) -> None:
+        """With `types`, messages of other types are passed over."""
+        self.path, self._shown, self._types = path, progress, types
         self.cut = False  # known once it has been read to the end
         if not path.exists():
             raise InputError(f"{path}: no such bag")
@@ -59,7 +65,7 @@ class Bag:
         if not self.files and found:
             inner = sorted({*path.glob("*/*.mcap"), *path.glob("bags/*/*.mcap")})
             hint = f"; did you mean {inner[-1].parent}?" if inner else ""
-            raise InputError(f"{path} is not a bag: it has no .mcap or .db3 file{hint}")
+            raise InputError(f"{path} is not a bag: it has no .mcap, .db3 or .bag file{hint}")
         if lost := sorted(_listed(path / "metadata.yaml") - {file.name for file in found}):
             raise InputError(f"{path}: metadata.yaml lists {lost[0]}, which is missing")
 
@@ -74,6 +80,8 @@ class Bag:
                     delay=2,
                     leave=False,
                 ):
+                    if self._types is not None and entry.channel.type not in self._types:
+                        continue
                     # Serialized messages begin with a zero byte, so this is no accident.
                     packed = entry.content.startswith(zstandard.FRAME_HEADER)
                     yield entry._replace(content=_unpack(entry.content)) if packed else entry
@@ -93,9 +101,18 @@ class Bag:
                     shutil.copyfileobj(source, target)
                 yield from self._read(plain)
         elif file.suffix == ".db3":
-            yield from _read_sqlite(file)
-        else:
+            yield from _read_sqlite(file, self._types)
+        elif file.suffix == ".mcap":
             yield from self._read_mcap(file)
+        else:
+            yield from self._read_ros1(file)
+
+    def _read_ros1(self, file: Path) -> Iterator[Entry]:
+        with file.open("rb") as stream:
+            messages = Ros1File(stream, file.stat().st_size)
+            self.cut |= messages.cut
+            for topic, kind, time, content in messages:
+                yield Entry(Channel(topic, kind, "", ros1=True), time, content)
 
     def _read_mcap(self, file: Path) -> Iterator[Entry]:
         schemas: dict[int, tuple[str, str]] = {0: ("", "")}
@@ -107,7 +124,10 @@ class Bag:
                     if isinstance(record, records.Message):
                         yield Entry(channels[record.channel_id], record.log_time, record.data)
                     elif isinstance(record, records.Channel):
-                        channels[record.id] = Channel(record.topic, *schemas[record.schema_id])
+                        kind, definition = schemas[record.schema_id]
+                        if ros1 := record.message_encoding == "ros1":
+                            kind = normalize_msgtype(kind)
+                        channels[record.id] = Channel(record.topic, kind, definition, ros1)
                     elif isinstance(record, records.Schema):
                         text = record.data if record.encoding == "ros2msg" else b""
                         schemas[record.id] = record.name, text.decode(errors="replace")
@@ -120,9 +140,11 @@ class Bag:
                 self.cut = True
 
 
-def _read_sqlite(file: Path) -> Iterator[Entry]:
+def _read_sqlite(file: Path, types: Container[str] | None) -> Iterator[Entry]:
     with Reader(file) as reader:
-        for connection, time, content in reader.messages():
+        wanted = [each for each in reader.connections if types is None or each.msgtype in types]
+        # To the reader, no connections means all.
+        for connection, time, content in reader.messages(wanted) if wanted else ():
             known = connection.msgdef.format is MessageDefinitionFormat.MSG
             text = connection.msgdef.data if known else ""
             yield Entry(Channel(connection.topic, connection.msgtype, text), time, bytes(content))
