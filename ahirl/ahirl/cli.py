@@ -25,6 +25,7 @@ EXIT_INTERRUPTED = 130
 def main(arguments: list[str] | None = None) -> int:
     """Run a command, and return its exit status."""
     arguments = sys.argv[1:] if arguments is None else arguments
+    _open_closed_streams()
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # the matrices are small
     about = "Teach a simulated ant to cross mazes by clicking subgoals."
     parser = argparse.ArgumentParser(prog="ahirl", description=about)
@@ -40,12 +41,29 @@ def main(arguments: list[str] | None = None) -> int:
     except KeyboardInterrupt:
         return EXIT_INTERRUPTED
     except BrokenPipeError:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        _flush_or_drop()
     except InputError as error:
         print(f"error: {error}", file=sys.stderr)
         return EXIT_REFUSED
     except OSError as error:
         where = f"{error.filename}: " if error.filename else ""
         print(f"error: {where}{describe(error)}", file=sys.stderr)
+        _flush_or_drop()
         return EXIT_REFUSED
     return 0
+
+
+def _open_closed_streams() -> None:
+    """Stand in for a closed standard stream, whose number the next file opened would take."""
+    for name, mode in (("stdin", "r"), ("stdout", "w"), ("stderr", "w")):
+        if getattr(sys, name) is None:
+            setattr(sys, name, stream := open(os.devnull, mode))  # noqa: SIM115
+            os.set_inheritable(stream.fileno(), True)
+
+
+def _flush_or_drop() -> None:
+    """Drop output that can't be written, which Python would try again as it exits."""
+    try:
+        sys.stdout.flush()
+    except OSError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

@@ -29,7 +29,7 @@ class Options(Checked):
     )
     namespace: str = Field(
         default="",
-        pattern=r"^(/?[A-Za-z_]\w*(/[A-Za-z_]\w*)*|/)?$",
+        pattern=r"^(/?[A-Za-z_][A-Za-z0-9_]*(/[A-Za-z_][A-Za-z0-9_]*)*|/)?$",
         max_length=100,
         description="ROS namespace; by default the first that no other stack on this host has",
     )

@@ -1,6 +1,11 @@
-"""The errors that users can act on."""
+"""The errors and warnings that users can act on."""
+
+import os
+import sys
+import zlib
 
 EXIT_REFUSED = 2  # the exit status after one; starting again would not help
+_SAID = "AHIRL_WARNED"  # in the environment, which nodes and workers inherit
 
 
 class InputError(ValueError):
@@ -9,6 +14,14 @@ class InputError(ValueError):
 
 class StorageError(InputError):
     """A run can't be read or written, so teaching must not go on."""
+
+
+def warn_once(text: str) -> None:
+    """Print a warning, unless this process or one that started it has done so."""
+    said, mark = os.environ.get(_SAID, ""), f"{zlib.crc32(os.fsencode(text)):08x} "
+    if mark not in said:
+        os.environ[_SAID] = said[-9000:] + mark
+        print(f"warning: {text}", file=sys.stderr)
 
 
 def describe(error: Exception) -> str:

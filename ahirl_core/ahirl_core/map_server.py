@@ -11,23 +11,22 @@ from typing import Annotated, Literal
 import numpy as np
 import yaml
 from PIL import Image
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, FiniteFloat, ValidationError
+from pydantic import BaseModel, BeforeValidator, Field, FiniteFloat, ValidationError
 
 from ahirl_core.arrays import Floats, Ints, Pose
-from ahirl_core.errors import InputError, describe
+from ahirl_core.errors import InputError, describe, warn_once
 from ahirl_core.yaml_files import read_yaml
 
 MAX_PIXELS = 100_000_000
 FREE, OCCUPIED, UNKNOWN = 0, 100, -1
+UNMAPPED_GREY = 205  # of 255: what SLAM tools and map_saver write for unknown space
 
 
 class _Description(BaseModel):
-    model_config = ConfigDict(coerce_numbers_to_str=True)
-
     image: str = Field(min_length=1)
     resolution: FiniteFloat = Field(gt=0)
     origin: tuple[FiniteFloat, FiniteFloat, FiniteFloat]
-    negate: int
+    negate: int | bool
     occupied_thresh: FiniteFloat
     free_thresh: FiniteFloat
     mode: Annotated[
@@ -45,10 +44,20 @@ class OccupancyMap:
 
     @classmethod
     def read(cls, path: Path) -> OccupancyMap:
-        """Read a map as Jazzy's map_server does."""
+        """Read a map as Jazzy's map_server does, but never take unmapped grey for floor."""
         description = _read_description(path)
         grey, opaque = _read_image(path.parent / description.image, path)
-        values = _occupancy(description, np.iinfo(grey.dtype).max)[grey]
+        white = np.iinfo(grey.dtype).max
+        values = _occupancy(description, white)[grey]
+        if description.mode == "trinary":
+            free = values == FREE
+            unmapped = free & (grey == UNMAPPED_GREY * (white // 255))
+            if 0 < np.count_nonzero(unmapped) < np.count_nonzero(free):
+                values[unmapped] = UNKNOWN
+                warn_once(
+                    f"{path.name}: grey {UNMAPPED_GREY} is taken as unmapped space, "
+                    f"though free_thresh {description.free_thresh:g} would make it floor"
+                )
         if opaque is not None and description.mode != "raw":
             values[~opaque] = UNKNOWN
         return cls(values[::-1], description.resolution, description.origin)

@@ -12,6 +12,12 @@ MAX_BYTES = 1_000_000
 
 
 class _Loader(yaml.SafeLoader):
+    def resolve(self, kind: Any, value: Any, implicit: Any) -> Any:
+        """Leave words as text. YAML would make 8 of `010`, 750 of `12:30` and false of `no`."""
+        tag = super().resolve(kind, value, implicit)
+        guessed = kind is yaml.ScalarNode and not tag.endswith((":null", ":merge"))
+        return self.DEFAULT_SCALAR_TAG if guessed else tag
+
     def construct_mapping(self, node: Any, deep: bool = False) -> Any:
         """Refuse a repeated key, since parsers differ on which one counts."""
         values = {(key.value, _gist(value)) for key, value in node.value if _is_word(key)}
@@ -22,7 +28,10 @@ class _Loader(yaml.SafeLoader):
 
 
 def read_yaml(path: Path) -> Any:
-    """Return the file's content, or name the cause in one line."""
+    """Return the file's content with each value as the text that was typed, or name the cause.
+
+    The caller knows which values are numbers, and converts them.
+    """
     try:
         if path.stat().st_size > MAX_BYTES:
             raise ValueError(f"a YAML file is at most {MAX_BYTES:,} bytes")

@@ -24,7 +24,7 @@ def save_map(folder, pixels, name="map", suffix=".pgm", **fields):
     ("fields", "expected"),
     [
         ({}, [100, 100, -1, -1, 0]),
-        ({"free_thresh": 0.25}, [100, 100, -1, 0, 0]),
+        ({"free_thresh": 0.25, "mode": "scale"}, [100, 100, 62, 0, 0]),
         ({"negate": 1}, [0, -1, -1, 100, 100]),
         ({"mode": "Scale"}, [100, 100, 67, 0, 0]),
         ({"mode": "raw", "negate": True}, [0, 60, -1, -1, -1]),
@@ -33,6 +33,15 @@ def save_map(folder, pixels, name="map", suffix=".pgm", **fields):
 def test_greys_become_what_map_server_publishes(tmp_path, suffix, fields, expected):
     path = save_map(tmp_path, [[0, 60, 128, 205, 254]], suffix=suffix, **fields)
     assert OccupancyMap.read(path).values.tolist() == [expected]
+
+
+def test_unmapped_grey_is_never_floor_and_that_is_said_once(tmp_path, capsys):
+    path = save_map(tmp_path, [[0, 205, 206, 254]], "slam", free_thresh=0.25)
+    for _ in range(2):
+        assert OccupancyMap.read(path).values.tolist() == [[100, -1, 0, 0]]
+    assert capsys.readouterr().err.count("grey 205 is taken as unmapped") == 1
+    all_grey = save_map(tmp_path, [[0, 205]], free_thresh=0.25)
+    assert OccupancyMap.read(all_grey).values.tolist() == [[100, 0]]
 
 
 def test_transparent_pixels_are_unknown_and_so_walls(tmp_path):
@@ -64,8 +73,8 @@ def test_a_written_map_reads_back_the_same(tmp_path):
     ("fields", "cause"),
     [
         ({"image": "gone.pgm"}, "gone.pgm: No such file"),
-        ({"resolution": math.nan}, "resolution: Input should be a finite number"),
-        ({"origin": [0, math.inf, 0]}, "origin.1: Input should be a finite number"),
+        ({"resolution": math.nan}, "resolution: Input should be a valid number"),
+        ({"origin": [0, math.inf, 0]}, "origin.1: Input should be a valid number"),
         ({"origin": [0, 0]}, "origin.2"),
         ({"mode": "fancy"}, "mode"),
         ({"resolution": 1000}, "past the limit"),

@@ -20,5 +20,5 @@ def as_json(*arguments):
 def refusal(*arguments):
     with redirect_stderr(io.StringIO()) as error:
         assert main(list(map(str, arguments))) == 2
-    (line,) = error.getvalue().splitlines()
+    (line,) = (each for each in error.getvalue().splitlines() if not each.startswith("warning"))
     return line

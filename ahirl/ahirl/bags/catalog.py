@@ -20,10 +20,11 @@ INPUTS = (topics.CLICK, topics.COMMAND, topics.CLICKED_POINT, topics.GOAL_POSE, 
 OVERLAYS = (topics.ROUTE, topics.COST, topics.UNCERTAINTY)
 # These are large, and follow from the rest.
 _DERIVED = (topics.SNAPSHOT, topics.LOOK, topics.PICTURE, topics.IMAGE, topics.CAMERA_INFO)
+_OF_A_REPLAY = (topics.PLAYBACK, topics.PLAYBACK_COMMAND)
 RECORDED = {
     topic.name: topic
     for topic in vars(topics).values()
-    if isinstance(topic, Topic) and topic not in _DERIVED
+    if isinstance(topic, Topic) and topic not in (*_DERIVED, *_OF_A_REPLAY)
 }
 
 

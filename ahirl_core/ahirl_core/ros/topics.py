@@ -79,6 +79,10 @@ CAMERA_INFO = Topic("camera_info", CameraInfo, QoSProfile(depth=2))
 ORIGINAL = Topic("original", Image, _latched())
 RECONSTRUCTION = Topic("reconstruction", Image, _latched())
 
+# A replay's controls.
+PLAYBACK = Topic("playback", msg.Playback, _latched())
+PLAYBACK_COMMAND = Topic("playback_command", msg.PlaybackCommand, _EVENTS)
+
 # RViz's tools.
 CLICKED_POINT = Topic("clicked_point", PointStamped, _EVENTS)
 GOAL_POSE = Topic("goal_pose", PoseStamped, _EVENTS)
