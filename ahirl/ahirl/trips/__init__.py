@@ -1,0 +1,1 @@
+"""Learning from driving that people have recorded."""
