@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -47,8 +48,11 @@ class Agent:
             raise InputError(f"the goal is an x and a y, not an array of shape {np.shape(goal)}")
         point = float(goal[0]), float(goal[1])
         world.check_free(point, "the goal")
-        world = self._eye.look(world, picture)
-        self._episode, self._step = (world, Pilot(self.policy.plan(world, point))), 0
+        briefing = replace(self.policy.briefing, view=self._eye.look(world, picture))
+        self._episode, self._step = (
+            (world, Pilot(self.policy.briefed(briefing).plan(world, point))),
+            0,
+        )
 
     def act(self, qpos: ArrayLike, qvel: ArrayLike) -> Floats:
         """Return the eight torques, within -1 and 1, for the next 0.1 s."""

@@ -19,6 +19,7 @@ from ahirl_core.tasks import Outcome, Task
 from ahirl_core.worlds import Worlds
 from ahirl_high_level.pilot import HeldSubgoal, Pilot
 from ahirl_high_level.policy import Policy
+from ahirl_high_level.settings import Settings
 from ahirl_high_level.vision.camera_sensor import CameraSensor
 from ahirl_low_level.controller import Controller
 from ahirl_operator.scripted import ScriptedOperator
@@ -83,11 +84,13 @@ class Evaluation:
 
     def walks(self, policy: Policy) -> list[Walk]:
         """Let a policy walk all the episodes at once."""
-        return self._walk(_pilots(policy), self.eye, range(self.episodes))
+        return self._walk(self._pilots(policy), self.eye, range(self.episodes))
 
     def marks(self, policy: Policy) -> list[EpisodeResult]:
         """Let a policy walk the episodes, and keep only their marks."""
-        return self._marks(_pilots(policy), self.eye, forks=not policy.sees)  # OpenGL can't fork
+        return self._marks(
+            self._pilots(policy), self.eye, forks=not policy.sees
+        )  # OpenGL can't fork
 
     def operator_marks(self, operator: ScriptedOperator) -> list[EpisodeResult]:
         """Let a scripted operator steer the episodes."""
@@ -106,6 +109,15 @@ class Evaluation:
             score["excess_cost"] = spent / sum(self._operator_costs) - 1
         return score
 
+    def _pilots(self, policy: Policy) -> Steerer:
+        told = Settings().briefing(self.worlds)
+
+        def pilot(_: int, task: Task) -> Pilot:
+            briefed = policy.briefed(replace(told, view=self.eye.look(task.world)))
+            return Pilot(briefed.plan(task.world, task.goal))
+
+        return pilot
+
     @cached_property
     def _operator_costs(self) -> list[float]:
         return [mark.cost for mark in self.operator_marks(self.judge)] if self.judge else []
@@ -113,11 +125,11 @@ class Evaluation:
     def _walk(
         self, steerer: Steerer, eye: CameraSensor, numbers: range, threads: int = 0
     ) -> list[Walk]:
-        tasks = {n: replace(task := self.task(n), world=eye.look(task.world)) for n in numbers}
+        tasks = {n: self.task(n) for n in numbers}
         return walk(tasks, steerer, self.controller, threads or self.cores)
 
     def _marks(self, steerer: Steerer, eye: CameraSensor, *, forks: bool) -> list[EpisodeResult]:
-        cells = self.worlds.fixed.walls.size if self.worlds.fixed else 1
+        cells = self.worlds.fixed.coarse.walls.size if self.worlds.fixed else 1
         size, numbers = min(BATCH, BATCH_CELLS // cells), range(self.episodes)
         batches = [numbers[first : first + size] for first in numbers[::size]]
         workers = min(len(batches), self.cores or len(os.sched_getaffinity(0))) if forks else 1
@@ -141,10 +153,6 @@ class Evaluation:
         return marks
 
 
-def _pilots(policy: Policy) -> Steerer:
-    return lambda _, task: Pilot(policy.plan(task.world, task.goal))
-
-
 def shares(outcomes: Counter[Outcome]) -> dict[str, float]:
     """Return how many episodes there were, and the share that ended each way."""
     names = {"success": Outcome.SUCCESS, "falls": Outcome.FALL, "timeouts": Outcome.TIMEOUT}
@@ -154,6 +162,6 @@ def shares(outcomes: Counter[Outcome]) -> dict[str, float]:
 
 def path_cost(operator: ScriptedOperator, each: Walk) -> float:
     """Return the hidden cost of the path that was walked."""
-    world, path = each.task.world, np.array(each.path)
+    world, path = each.task.world.coarse, np.array(each.path)
     per_metre = operator.hidden_cost(world).ravel()[line_cells(world, path[:-1], path[1:], 4)]
     return float(per_metre.mean(axis=1) @ np.hypot(*np.diff(path, axis=0).T))

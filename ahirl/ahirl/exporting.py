@@ -8,6 +8,7 @@ import numpy as np
 from ahirl_core.arrays import Floats
 from ahirl_core.map_files import read_map
 from ahirl_core.map_server import OccupancyMap
+from ahirl_core.mazes import GENERATORS
 from ahirl_core.world import World
 
 HIGHEST = 99  # 100 would be lethal
@@ -17,7 +18,7 @@ INDIFFERENT = 1.5  # times the cheapest floor's cost, under which a place gets 0
 
 def source_of(world: World, name: str) -> OccupancyMap:
     """Return the map that a world was made of, as its user's robot knows it: with no `--scale`."""
-    if world.generated:
+    if name in GENERATORS:
         return OccupancyMap(world.walls.astype(np.int8), world.cell, world.origin)
     return read_map(Path(name))[0]
 

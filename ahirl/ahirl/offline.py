@@ -64,7 +64,8 @@ class Lesson:
         dagger, ants = self.dagger, self._ants
         match action:
             case Look(world):
-                dagger.see(self._eye.look(world))
+                if (view := self._eye.look(world)) is not None:
+                    dagger.see(view)
             case ChooseStart():
                 dagger.begin(action.episode, self._selector.choose(action).start)
             case Reset(episode, task):

@@ -4,7 +4,6 @@ import numpy as np
 
 from ahirl_core.arrays import Floats
 from ahirl_high_level.policy import Plan
-from ahirl_sim import ant
 
 NOISE_DRAWS = 30
 NOISE_RANGE = 0.5
@@ -17,8 +16,10 @@ def spread(subgoals: Floats) -> Floats:
 
 def noise(plan: Plan, qpos: Floats, qvel: Floats, rng: np.random.Generator) -> Floats:
     """Equation 1: the spread of one policy's subgoals under noise on the velocities."""
-    draws = rng.uniform(-NOISE_RANGE, NOISE_RANGE, (NOISE_DRAWS, 1, ant.NV))
-    subgoals = plan.proposals(np.tile(qpos, (NOISE_DRAWS, 1)), (qvel + draws).reshape(-1, ant.NV))
+    draws = rng.uniform(-NOISE_RANGE, NOISE_RANGE, (NOISE_DRAWS, 1, qvel.shape[1]))
+    subgoals = plan.proposals(
+        np.tile(qpos, (NOISE_DRAWS, 1)), (qvel + draws).reshape(-1, qvel.shape[1])
+    )
     return spread(subgoals.reshape(NOISE_DRAWS, len(qpos), 2))
 
 

@@ -13,7 +13,6 @@ from ahirl_high_level.actions import ChooseStart
 from ahirl_high_level.policies import POLICIES
 from ahirl_high_level.policy import Plan
 from ahirl_high_level.settings import Settings
-from ahirl_sim import ant
 
 FIRST_POOL = 11
 
@@ -60,7 +59,7 @@ class Selector:
         scores: Floats = np.zeros(len(candidates))
         if settings.start != "random" and request.deal >= settings.warmup:
             plan = request.policy.plan(scenario.world, scenario.goal)
-            scores = np.asarray(self._score(plan, *ant.at_rest(candidates), rng), float)
+            scores = np.asarray(self._score(plan, *scenario.robot.at_rest(candidates), rng), float)
             if scores.shape != (len(candidates),) or not np.isfinite(scores).all():
                 raise InputError(
                     f"--start {settings.start} must give each candidate a finite score"

@@ -11,7 +11,9 @@ import numpy as np
 from ahirl_core.arrays import Bools
 from ahirl_core.errors import InputError, describe
 from ahirl_core.map_server import FREE, OCCUPIED, OccupancyMap, is_yaml
-from ahirl_core.world import MAX_CELLS, MAX_FLOOR_TYPES, World
+from ahirl_core.world import MAX_FLOOR_TYPES, World
+
+MAX_CHARACTERS = 1_000_000  # of a text grid
 
 
 def load_world(path: Path, *, scale: float = 1.0, floors: Mapping[str, str] | None = None) -> World:
@@ -70,8 +72,8 @@ def _blocked(source: OccupancyMap) -> Bools:
 def _read_characters(path: Path) -> np.ndarray:
     """Return a text grid's characters, with the last line as row 0."""
     try:
-        if path.stat().st_size > 4 * MAX_CELLS:
-            raise InputError(f"{path}: a text grid is at most {4 * MAX_CELLS:,} bytes")
+        if path.stat().st_size > 4 * MAX_CHARACTERS:
+            raise InputError(f"{path}: a text grid is at most {4 * MAX_CHARACTERS:,} bytes")
         text = path.read_text(encoding="utf-8-sig")
     except UnicodeDecodeError:
         raise InputError(
@@ -85,8 +87,10 @@ def _read_characters(path: Path) -> np.ndarray:
     if not drawn:
         raise InputError(f"{path}: the text grid is empty")
     width = max(map(len, lines.values()))
-    if width * (drawn[-1] - drawn[0] + 1) > MAX_CELLS:
-        raise InputError(f"{path}: the text grid is past the limit of {MAX_CELLS:,} characters")
+    if width * (drawn[-1] - drawn[0] + 1) > MAX_CHARACTERS:
+        raise InputError(
+            f"{path}: the text grid is past the limit of {MAX_CHARACTERS:,} characters"
+        )
     rows = []
     for number in range(drawn[0], drawn[-1] + 1):
         line = lines[number]

@@ -65,7 +65,7 @@ GENERATORS: dict[str, Callable[[np.random.Generator, Split], World]] = {
 
 
 def _generated(walls: Bools) -> World:
-    return World(walls, CELL, (0.0, 0.0, 0.0), np.zeros(walls.shape, np.uint8), generated=True)
+    return World(walls, CELL, (0.0, 0.0, 0.0), np.zeros(walls.shape, np.uint8))
 
 
 def _draw(rng: np.random.Generator, split: Split, bands: Sequence[float], removal: float) -> World:

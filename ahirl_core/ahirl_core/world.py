@@ -5,9 +5,10 @@ from __future__ import annotations
 import cmath
 import hashlib
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -16,11 +17,14 @@ from scipy import ndimage
 from ahirl_core.arrays import Array, Bools, Floats, Ints, Point, Pose
 from ahirl_core.errors import InputError
 
-CELL = 0.25  # m: the largest cell that planning works on
-MAX_CELLS = 1_000_000
+CELL = 0.25  # m: the largest cell of a world
+MAX_AREA = 250 * 250  # square metres
+MAX_CELLS = 32_000_000  # a finer map's cells are merged until they are no more
 MAX_FLOOR_TYPES = 52
 MAX_COORDINATE = 1e7  # m: holds UTM coordinates
 WALL_HEIGHT = 2.0
+
+T = TypeVar("T")
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,21 +36,18 @@ class World:
     origin: Pose  # of the outer corner of [0, 0]
     floors: Ints  # 0 is plain floor, k is floor_names[k - 1]
     floor_names: tuple[str, ...] = ()
-    generated: bool = False  # a maze that is met once, as opposed to a user's map
-    view: Floats | None = None  # what a policy that sees is given of it, as float32
 
     def __post_init__(self) -> None:
         _check_placement(self.cell, self.origin)
         if self.walls.ndim != 2 or not 0 < self.walls.size <= MAX_CELLS:
             raise InputError(f"a world needs a 2-D grid of 1 to {MAX_CELLS:,} cells")
-        if not CELL / 2 <= self.cell <= CELL * 1.001:
-            raise InputError(f"a world's cell is {CELL / 2} to {CELL} m; use World.from_grid")
+        if self.cell > CELL * 1.001:
+            raise InputError(f"a world's cell is at most {CELL} m; use World.from_grid")
+        _check_size(self.walls.shape, self.cell, slack=1.1)  # merging cells adds a margin
         if len(self.floor_names) > MAX_FLOOR_TYPES:
             raise InputError(f"a world has at most {MAX_FLOOR_TYPES} floor types")
         if self.floors.shape != self.walls.shape or self.floors.max() > len(self.floor_names):
             raise InputError("floors must have the shape of walls, and a name for each type")
-        if self.view is not None and not np.isfinite(self.view).all():
-            raise InputError("a world's view holds a value that is not finite")
 
     @classmethod
     def from_grid(
@@ -60,35 +61,47 @@ class World:
     ) -> World:
         """Make a world from `walls[row, col]`, true or non-zero for a wall.
 
-        `origin` is (x, y) or (x, y, yaw). Cells are split or merged by a whole factor to come
-        to about 0.25 m, and a merged cell is wall if any part of it is.
+        `origin` is (x, y) or (x, y, yaw). The cells are kept as they are, but those over 0.25 m
+        are split. In `floors`, 0 is plain floor and k is `floor_names[k - 1]`.
         """
-        grid = np.asarray(walls)
-        if grid.ndim != 2 or grid.size == 0 or grid.dtype.kind not in "biuf":
-            raise InputError("walls must be a 2-D grid of numbers or booleans")
-        if not np.isfinite(grid).all():
-            raise InputError("walls holds a value that is not finite")
+        grid = _as_grid(walls, "walls")
         if len(origin) not in (2, 3):
             raise InputError("origin must be (x, y) or (x, y, yaw)")
         pose = (float(origin[0]), float(origin[1]), float(origin[2]) if len(origin) == 3 else 0.0)
         _check_placement(cell, pose)
-        types = np.zeros(grid.shape, np.uint8) if floors is None else np.asarray(floors, np.uint8)
+        _check_size(grid.shape, cell)
+        if isinstance(floor_names, str) or not all(isinstance(n, str) for n in floor_names):
+            raise InputError('floor_names must be a list of names, such as ["wet"]')
+        types = np.zeros(grid.shape, np.uint8) if floors is None else _as_grid(floors, "floors")
         if types.shape != grid.shape:
             raise InputError("floors must have the shape of walls")
-
-        split, merge = math.ceil(cell / CELL - 1e-6), max(1, math.floor(CELL / cell + 1e-6))
-        if math.prod(math.ceil(n / merge) * split for n in grid.shape) > MAX_CELLS:
+        if types.min() < 0 or types.max() > len(floor_names) or (types % 1).any():
             raise InputError(
-                f"the map is {grid.shape[1] * cell:.6g} x {grid.shape[0] * cell:.6g} m, past the "
-                f"limit of {MAX_CELLS:,} planning cells (250 x 250 m at {CELL} m a cell)"
+                f"floors must hold whole numbers from 0 to {len(floor_names)}, the count of names"
             )
+        split, merge = math.ceil(cell / CELL - 1e-6), math.ceil(math.sqrt(grid.size / MAX_CELLS))
         return cls(
             walls=_resample(grid != 0, split, merge, outside=True),
             cell=float(cell) * merge / split,
             origin=pose,
-            floors=_resample(types, split, merge, outside=0),
+            floors=_resample(types.astype(np.uint8), split, merge, outside=0),
             floor_names=tuple(floor_names),
         )
+
+    @cached_property
+    def coarse(self) -> World:
+        """The same on cells of about 0.25 m, each of which is wall if any part of it is."""
+        if (merge := math.floor(CELL / self.cell + 1e-6)) <= 1:
+            return self
+        walls = _resample(self.walls, 1, merge, outside=True)
+        floors = _resample(self.floors, 1, merge, outside=0)
+        return World(walls, self.cell * merge, self.origin, floors, self.floor_names)
+
+    def derived(self, key: Hashable, make: Callable[[], T]) -> T:
+        """Return something that follows from this world, and keep it for as long as the world."""
+        kept: dict[Hashable, Any] = vars(self).setdefault("_derived", {})
+        value: T = kept[key] if key in kept else kept.setdefault(key, make())
+        return value
 
     @cached_property
     def layout_id(self) -> str:
@@ -99,26 +112,37 @@ class World:
     @cached_property
     def id(self) -> str:
         """Identify the whole world."""
-        text = "\0".join([self.layout_id, str(self.generated), *self.floor_names])
-        seen = b"" if self.view is None else self.view.tobytes()
-        return hashlib.sha256(text.encode() + self.floors.tobytes() + seen).hexdigest()[:16]
+        text = "\0".join([self.layout_id, *self.floor_names])
+        return hashlib.sha256(text.encode() + self.floors.tobytes()).hexdigest()[:16]
+
+    @cached_property
+    def lattice_step(self) -> float:
+        """The spacing of `fine_clearance`: half a cell, or on a fine map a whole one."""
+        return self.cell / (2 if self.cell > 0.07 and self.walls.size <= MAX_CELLS / 4 else 1)
 
     @cached_property
     def fine_clearance(self) -> Floats:
-        """Exact distance to the nearest wall at every corner, edge middle and centre of a cell."""
-        rows, cols = self.walls.shape
-        free = np.zeros((2 * rows + 1, 2 * cols + 1), bool)
+        """Exact distance to the nearest wall on a lattice that holds each corner of each cell."""
+        (rows, cols), parts = self.walls.shape, round(self.cell / self.lattice_step)
+        free = np.zeros((parts * rows + 1, parts * cols + 1), bool)
         free[1:-1, 1:-1] = True
         floor = ~self.walls
-        for row in range(3):
-            for col in range(3):
-                free[row : row + 2 * rows : 2, col : col + 2 * cols : 2] &= floor
-        return ndimage.distance_transform_edt(free, sampling=self.cell / 2)
+        for row in range(parts + 1):
+            for col in range(parts + 1):
+                free[row : row + parts * rows : parts, col : col + parts * cols : parts] &= floor
+        # SciPy's own distances would take several times the memory.
+        nearest = ndimage.distance_transform_edt(free, return_distances=False, return_indices=True)
+        nearest[0] -= np.arange(free.shape[0], dtype=np.int32)[:, None]
+        nearest[1] -= np.arange(free.shape[1], dtype=np.int32)
+        return np.hypot(*nearest, dtype=np.float32) * np.float32(self.lattice_step)
 
     @property
     def clearance(self) -> Floats:
         """Distance from each cell's centre to the nearest wall; 0 in a wall."""
-        return self.fine_clearance[1::2, 1::2]
+        fine = self.fine_clearance
+        if self.lattice_step < self.cell:
+            return fine[1::2, 1::2]
+        return (fine[1:, 1:] + fine[1:, :-1] + fine[:-1, 1:] + fine[:-1, :-1]) / 4
 
     @cached_property
     def boxes(self) -> Floats:
@@ -180,6 +204,11 @@ class World:
         index = (complex(*point) - corner) / step
         return index.imag, index.real
 
+    def along_grid(self, point: Point) -> Point:
+        """Return `to_grid` of one point, as quickly."""
+        row, col = self.locate(point)
+        return col * self.cell, row * self.cell
+
     def place(self, row: float, col: float) -> Point:
         """Undo `locate`."""
         corner, step = self._frame
@@ -198,12 +227,12 @@ class World:
 
     def clearance_at(self, point: Point) -> float:
         """Return one point's distance to the nearest wall."""
-        row, col = self.locate(point)
-        rows, cols = self.walls.shape
-        if not (0 <= row < rows and 0 <= col < cols):
+        (x, y), (rows, cols) = self.along_grid(point), self.fine_clearance.shape
+        row, col = y / self.lattice_step, x / self.lattice_step
+        if not (0 <= row < rows - 1 and 0 <= col < cols - 1):
             return 0.0
-        r, c = int(2 * row), int(2 * col)
-        up, right, at = 2 * row - r, 2 * col - c, self.fine_clearance.item
+        r, c = int(row), int(col)
+        up, right, at = row - r, col - c, self.fine_clearance.item
         below = at(r, c) * (1 - right) + at(r, c + 1) * right
         above = at(r + 1, c) * (1 - right) + at(r + 1, c + 1) * right
         return below * (1 - up) + above * up
@@ -217,6 +246,27 @@ class World:
             raise InputError(f"{what} at ({point[0]:.2f}, {point[1]:.2f}) is {place}")
 
 
+def _as_grid(values: ArrayLike, name: str) -> Array:
+    try:
+        grid = np.asarray(values)
+    except ValueError:
+        raise InputError(f"the rows of {name} are not all of one length") from None
+    if grid.ndim != 2 or grid.size == 0 or grid.dtype.kind not in "biuf":
+        raise InputError(f"{name} must be a 2-D grid of numbers or booleans")
+    if not np.isfinite(grid).all():
+        raise InputError(f"{name} holds a value that is not finite")
+    return grid
+
+
+def _check_size(shape: tuple[int, ...], cell: float, slack: float = 1.0) -> None:
+    height, width = (count * cell for count in shape)
+    if max(width, 1.0) * max(height, 1.0) > slack * MAX_AREA * (1 + 1e-9):
+        raise InputError(
+            f"the map is {width:.6g} x {height:.6g} m, past the limit of {MAX_AREA:,} square "
+            "metres (250 x 250 m)"
+        )
+
+
 def _check_placement(cell: float, origin: Pose) -> None:
     if not (math.isfinite(cell) and cell >= 1e-4):
         raise InputError(f"the cell size must be finite and at least 0.0001 m, not {cell}")
@@ -225,6 +275,8 @@ def _check_placement(cell: float, origin: Pose) -> None:
 
 
 def _resample(grid: Array, split: int, merge: int, *, outside: int) -> Array:
+    if split == merge == 1:
+        return np.ascontiguousarray(grid)
     padded = np.pad(grid, [(0, -n % merge) for n in grid.shape], constant_values=outside)
     merged = padded.reshape(-1, merge, padded.shape[1]).max(axis=1)
     merged = merged.reshape(len(merged), -1, merge).max(axis=2)

@@ -7,13 +7,15 @@ from ahirl_core import mazes
 from ahirl_core.errors import InputError
 from ahirl_core.map_files import load_world
 from ahirl_core.mazes import Split
+from ahirl_core.robots import ANT, Robot
 from ahirl_core.seeds import stream
-from ahirl_core.tasks import Scenario, Task
+from ahirl_core.start_places import StartPlaces
+from ahirl_core.tasks import STEP_LIMIT, Scenario, Task
 from ahirl_core.world import World
 
 
 class Worlds:
-    """Deals numbered episodes. The same seed and number always give the same one."""
+    """Generates numbered episodes. The same seed and number always give the same one."""
 
     def __init__(
         self,
@@ -22,9 +24,11 @@ class Worlds:
         scale: float = 1.0,
         floors: Mapping[str, str] | None = None,
         layout_seed: int = 0,
+        robot: Robot = ANT,
     ) -> None:
         """`layout_seed` is the run's seed, which chooses the layout of `paper-fixed`."""
         self.name = name if isinstance(name, str) else ""
+        self.robot = robot
         self.fixed: World | None = None
         if isinstance(name, World):
             self.fixed = name
@@ -44,14 +48,34 @@ class Worlds:
         except InputError as error:
             raise InputError(f"{self.name or 'world'}: {error}") from None
 
+    @property
+    def permanent(self) -> bool:
+        """Whether this is one building, whose places are met again, as opposed to mazes."""
+        return self.name not in mazes.GENERATORS
+
+    @property
+    def plain(self) -> bool:
+        """Whether these are plain mazes, in which crossing is the whole task."""
+        return not self.permanent and self.name != "floors"
+
+    def coverage(self) -> float:
+        """Return the share of the floor within 1 m of the largest part in which episodes run."""
+        scenario = self.scenario(0, 0, "teach")
+        return StartPlaces.of(scenario.world, self.robot).coverage(scenario.separation)
+
     def scenario(self, seed: int, episode: int, split: Split) -> Scenario:
-        """Deal an episode's world and goal."""
+        """Generate an episode's world and goal."""
         rng = stream(seed, f"{split} setting", episode)
-        world = self.fixed or mazes.GENERATORS[self.name](rng, split)
-        separation = 2.3 if self.name in ("paper", "paper-fixed") else 5.0
-        return Scenario.draw(world, rng, separation, other_room=self.name == "four-rooms")
+        return Scenario(
+            self.fixed or mazes.GENERATORS[self.name](rng, split),
+            goal=(0.0, 0.0),
+            separation=2.3 if self.name in ("paper", "paper-fixed") else 5.0,
+            other_room=self.name == "four-rooms",
+            robot=self.robot,
+            step_limit=STEP_LIMIT if self.robot == ANT and not self.permanent else 0,
+        ).with_any_goal(rng)
 
     def task(self, seed: int, episode: int, split: Split) -> Task:
-        """Deal a whole episode, with a random start."""
+        """Generate a whole episode, with a random start."""
         scenario = self.scenario(seed, episode, split)
         return scenario.task(scenario.starts(stream(seed, f"{split} start", episode), 1)[0])

@@ -79,9 +79,7 @@ class Checkpoints:
             same = 0
         del self._keys[same + 1 :]
         for label in labels[same:]:
-            numbers = np.concatenate([label.point, label.goal, label.qpos, label.qvel])
-            text = f"{self._keys[-1]} {label.kind} {label.world.id}"
-            self._keys.append(_digest(text.encode() + numbers.tobytes()))
+            self._keys.append(_digest(f"{self._keys[-1]} {label.fingerprint}".encode()))
         self._labels = list(labels)
 
     def _nearest(self) -> tuple[int, Policy]:

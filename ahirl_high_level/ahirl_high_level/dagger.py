@@ -4,6 +4,8 @@ import time
 from collections import deque
 from dataclasses import replace
 
+import numpy as np
+
 from ahirl_core.arrays import Pose
 from ahirl_core.errors import InputError
 from ahirl_core.seeds import stream
@@ -28,7 +30,6 @@ from ahirl_high_level.pilot import HeldSubgoal
 from ahirl_high_level.policy import Plan, Policy
 from ahirl_high_level.settings import Settings
 from ahirl_high_level.store import EpisodeRecord
-from ahirl_sim import ant
 
 RECENT_EPISODES = 20
 SETTLED_AFTER = 6  # episodes in a row with nothing to ask about and nothing to correct
@@ -57,7 +58,9 @@ class Dagger(Director):
         episodes: int | None = None,
     ) -> None:
         past = learner.store.episodes()
-        super().__init__(learner, episode=past[-1].number if past else -1)
+        super().__init__(
+            learner, settings.briefing(worlds), episode=past[-1].number if past else -1
+        )
         self.settings, self._worlds = settings, worlds
         self.label_budget, self._episode_budget = labels, episodes
         self._deals = [episode.number for episode in past if episode.dealt]
@@ -108,6 +111,7 @@ class Dagger(Director):
                 response_time=time.monotonic() - self._asked_at if request else 0.0,
                 operator=click.operator,
                 participant=self.settings.participant,
+                briefing=self.briefing,
             )
         except InputError:
             if request:
@@ -180,9 +184,9 @@ class Dagger(Director):
         if over:
             return Finish()
         scenario = self._worlds.scenario(self.settings.seed, self.dealt, "teach")
-        if (world := self._as_seen(scenario.world, policy)) is None:
+        if self._must_look(scenario.world, policy):
             return Look(scenario.world)
-        return ChooseStart(self.episode + 1, self.dealt, replace(scenario, world=world), policy)
+        return ChooseStart(self.episode + 1, self.dealt, scenario, policy.briefed(self.briefing))
 
     def _budget_spent(self) -> bool:
         return self.label_budget is not None and len(self.learner.labels) >= self.label_budget
@@ -205,7 +209,7 @@ class Dagger(Director):
     def _make_plan(self, policy: Policy, task: Task) -> Plan:
         plan = super()._make_plan(policy, task)
         if self.settings.ask == "unsure":
-            plan.doubts(ant.standing(task.start)[None], ant.STILL[None])  # slow only the first time
+            plan.doubts(*task.robot.at_rest(np.array([task.start])))  # slow only the first time
         return plan
 
     def _begin(self, task: Task, *, dealt: bool = False) -> None:

@@ -3,20 +3,21 @@
 from abc import ABC, abstractmethod
 from collections import deque
 from concurrent.futures import Future
+from dataclasses import replace
 
 from ahirl_core.arrays import Floats, Point, Pose
 from ahirl_core.errors import InputError
+from ahirl_core.robots import heading
 from ahirl_core.tasks import Outcome, Task
 from ahirl_core.world import World
 from ahirl_high_level.actions import Action, Look, Reset, RobotState, Steer, Steering, Wait
+from ahirl_high_level.briefing import Briefing
 from ahirl_high_level.learner import Learner
 from ahirl_high_level.pilot import Pilot
 from ahirl_high_level.policy import Plan, Policy
 from ahirl_high_level.vision.views import view_of
-from ahirl_sim import ant
 
 MEMORY = 500  # steps back that a correction may refer to
-ROOM_TO_STAND = 0.7  # m from a wall, under which the ant's legs would start inside it
 
 
 class Director(ABC):
@@ -25,7 +26,8 @@ class Director(ABC):
     A method that raises `InputError` has changed nothing that is stored.
     """
 
-    def __init__(self, learner: Learner, episode: int) -> None:
+    def __init__(self, learner: Learner, briefing: Briefing, episode: int) -> None:
+        self.briefing = briefing  # with the view of the last world that was seen
         self.learner = learner
         self.episode = episode  # the current one, or the last while there is none
         self.task: Task | None = None
@@ -35,7 +37,7 @@ class Director(ABC):
         self._pilot: Pilot | None = None
         self._action: Action | None = None
         self._finishing = False
-        self._seen: dict[str, World] = {}
+        self._seen = ""  # that world's id
 
     @property
     def step(self) -> int:
@@ -53,7 +55,7 @@ class Director(ABC):
         """Take the ant's state after a reset or a step."""
         if episode != self.episode or not self.running or self.task is None:
             raise InputError(f"episode {episode} is not under way")
-        ant.check_state(qpos, qvel)
+        self.task.robot.check_state(qpos, qvel)
         if step != (expected := self.moments[-1].step + 1 if self.moments else 0):
             raise InputError(f"the state is for step {step}, and step {expected} is next")
         self.moments.append(RobotState(step, qpos, qvel))
@@ -61,12 +63,13 @@ class Director(ABC):
         if outcome := self.task.outcome(qpos, step):
             self._end(outcome)
 
-    def see(self, seen: World) -> None:
-        """Take the world that was asked for, with its view."""
+    def see(self, view: Floats) -> None:
+        """Take the view of the world that was asked for."""
         if not isinstance(request := self._action, Look):
             raise InputError("no picture was asked for")
-        view_of(seen, self.learner.policy.result().sees)  # refuses one of another kind
-        self._seen, self._action = {request.world.id: seen}, None
+        view_of(request.world, view, self.learner.policy.result().sees)  # refuses another kind
+        self.briefing = replace(self.briefing, view=view)
+        self._seen, self._action = request.world.id, None
 
     def skip(self) -> None:
         """End the episode."""
@@ -82,23 +85,22 @@ class Director(ABC):
         task = self._current_task()
         x, y, yaw = task.start
         if self.moments and not task.world.is_wall(self.moments[-1].position):
-            (x, y), yaw = self.moments[-1].position, float(ant.heading(self.moments[-1].qpos))
-        self._set_up(Task.between(task.world, (x, y, yaw), goal))
+            (x, y), yaw = self.moments[-1].position, float(heading(self.moments[-1].qpos))
+        self._set_up(Task.between(task.world, (x, y, yaw), goal, task.robot))
 
     def move_ant(self, pose: Pose) -> None:
         """Start an episode from a new place."""
         task = self._current_task()
         task.world.check_free(pose[:2], "the start")
-        if task.world.clearance_at(pose[:2]) < ROOM_TO_STAND:
-            raise InputError(f"the ant needs {ROOM_TO_STAND} m from walls to stand")
-        self._set_up(Task.between(task.world, pose, self._goal_after_move(task, pose)))
+        if task.world.clearance_at(pose[:2]) < (room := task.robot.radius):
+            raise InputError(f"{task.robot.noun} needs {room} m from walls to stand")
+        self._set_up(Task.between(task.world, pose, self._goal_after_move(task, pose), task.robot))
 
     @abstractmethod
     def _decide(self) -> Action: ...
 
-    def _as_seen(self, world: World, policy: Policy) -> World | None:
-        """Return the world as the policy takes it, or None if it has to be looked at first."""
-        return self._seen.get(world.id) if policy.sees else world
+    def _must_look(self, world: World, policy: Policy) -> bool:
+        return bool(policy.sees) and self._seen != world.id
 
     def _goal_after_move(self, task: Task, pose: Pose) -> Point:
         return task.goal
@@ -122,9 +124,9 @@ class Director(ABC):
         self.running, self._action = False, None
 
     def _replan(self) -> None:
-        task = self._current_task()
+        task, briefing = self._current_task(), self.briefing
         self.plan, self._pilot = (
-            self.learner.then(lambda policy: self._make_plan(policy, task)),
+            self.learner.then(lambda policy: self._make_plan(policy.briefed(briefing), task)),
             None,
         )
 

@@ -6,6 +6,7 @@ from ahirl_core.arrays import Point, Pose
 from ahirl_core.tasks import Outcome, Task
 from ahirl_core.worlds import Worlds
 from ahirl_high_level.actions import Action, Finish, Idle, Look, Wait
+from ahirl_high_level.briefing import Briefing
 from ahirl_high_level.director import Director
 from ahirl_high_level.learner import Learner
 
@@ -13,8 +14,8 @@ from ahirl_high_level.learner import Learner
 class Driving(Director):
     """An ant with no goal has its own position as the goal."""
 
-    def __init__(self, learner: Learner, worlds: Worlds, seed: int) -> None:
-        super().__init__(learner, episode=-1)
+    def __init__(self, learner: Learner, worlds: Worlds, briefing: Briefing, seed: int) -> None:
+        super().__init__(learner, briefing, episode=-1)
         self.outcome = Outcome.RUNNING  # of the last goal that was given
         self._tasks = (worlds.task(seed, number, "test") for number in count())
         self.skip()
@@ -37,9 +38,9 @@ class Driving(Director):
     def _enter(self, task: Task) -> Action:
         if not self.learner.policy.done():
             return Wait(self.learner.policy)
-        if (world := self._as_seen(task.world, self.learner.policy.result())) is None:
+        if self._must_look(task.world, self.learner.policy.result()):
             return Look(task.world)
-        self._set_up(Task.between(world, task.start, task.start[:2]))
+        self._set_up(Task.between(task.world, task.start, task.start[:2], task.robot))
         return self.next()
 
     def _set_up(self, task: Task) -> None:

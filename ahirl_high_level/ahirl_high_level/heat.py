@@ -5,9 +5,9 @@ import math
 import numpy as np
 
 from ahirl_core.arrays import Ints
+from ahirl_core.robots import Robot
 from ahirl_core.world import World
 from ahirl_high_level.policy import Plan
-from ahirl_sim import ant
 
 COST_SPAN = 30.0  # times the cheapest floor's cost, at which the heat is full
 DOUBT_SPAN = 2.0
@@ -15,7 +15,7 @@ DOUBT_SAMPLES = 1200
 COLDEST, HOTTEST = 1, 98  # RViz gives 0, 99 and 100 colours outside its scale
 
 
-def cost_heat(plan: Plan, world: World) -> Ints:
+def cost_heat(plan: Plan, world: World, robot: Robot) -> Ints:
     """Return the learned cost on a log scale. A policy that has none leaves the map cold."""
     cost = plan.cost()
     if cost is None:
@@ -23,13 +23,13 @@ def cost_heat(plan: Plan, world: World) -> Ints:
     return _heat(np.log(cost / cost[~world.walls].min()) / math.log(COST_SPAN), world)
 
 
-def doubt_heat(plan: Plan, world: World) -> Ints:
+def doubt_heat(plan: Plan, world: World, robot: Robot) -> Ints:
     """Return the doubt of an ant that stands at each place. From 50 up, it would ask."""
     rows, cols = world.walls.shape
     stride = math.ceil(math.sqrt(rows * cols / DOUBT_SAMPLES))
     row, col = (np.minimum(np.arange(0, n, stride) + stride // 2, n - 1) for n in (rows, cols))
     places = world.centres((row[:, None] * cols + col).ravel())
-    doubts = plan.doubts(*ant.at_rest(np.pad(places, ((0, 0), (0, 1)))))
+    doubts = plan.doubts(*robot.at_rest(np.pad(places, ((0, 0), (0, 1)))))
     coarse = doubts.reshape(len(row), len(col)) / DOUBT_SPAN
     return _heat(coarse.repeat(stride, axis=0).repeat(stride, axis=1)[:rows, :cols], world)
 

@@ -1,27 +1,41 @@
-"""A label: the subgoal that an operator chose, with all that they could see."""
+"""A label: what an operator answered, with all that they could see."""
 
-from dataclasses import dataclass
+import hashlib
+from dataclasses import dataclass, field
 from enum import StrEnum
 
 import numpy as np
 
 from ahirl_core.arrays import Floats, Point
 from ahirl_core.errors import InputError
-from ahirl_core.world import World
-from ahirl_sim import ant
+from ahirl_core.world import MAX_COORDINATE, World
+from ahirl_high_level.briefing import Briefing
+
+MAX_ROUTE_POINTS = 100_000
 
 
 class Kind(StrEnum):
     """How a label came about."""
 
     ASKED = "asked"  # a click in answer to a request
-    ACCEPTED = "accepted"  # the policy's proposal, as it was
+    ACCEPTED = "accepted"  # the policy's proposal or route, as it was
     CORRECTION = "correction"  # a click that nobody asked for
+    SKIPPED = "skipped"  # a route that was neither accepted nor corrected
+    TRIP = "trip"  # a drive that someone recorded
+    FORGET = "forget"  # the wish that an area be as if it were never taught
+
+    @property
+    def is_answer(self) -> bool:
+        """Whether it counts toward the expert cost, and so toward `--labels`."""
+        return self not in (Kind.TRIP, Kind.FORGET)
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
 class Label:
-    """Enough to learn from with nothing else at hand."""
+    """Enough to learn from with nothing else at hand.
+
+    A label with a `route` is about that whole route, and its state is the robot's at the start.
+    """
 
     id: str  # the same in every run and bag that holds this label
     episode: int
@@ -30,24 +44,43 @@ class Label:
     goal: Point
     qpos: Floats
     qvel: Floats
-    point: Point
+    point: Point  # the place to go by way of; the goal, if there is none
     kind: Kind
     time: float  # s since 1970
     response_time: float  # s since the request; 0 for a correction
     operator: str = ""
     participant: str = ""
+    briefing: Briefing = field(default_factory=Briefing)
+    scan: Floats | None = None  # what a policy that goes by a lidar was given, as float32
+    route: Floats | None = None  # [point, xy]: the route shown, a trip, or an area's outline
 
     def __post_init__(self) -> None:
-        ant.check_state(self.qpos, self.qvel)
-        self.world.check_free(self.point, "the click")
-        if not np.isfinite([*self.goal, self.time, self.response_time]).all():
+        self.briefing.robot.check_state(self.qpos, self.qvel)
+        if self.kind is not Kind.FORGET:
+            self.world.check_free(self.point, "the click")
+        if not np.isfinite([*self.goal, *self.point, self.time, self.response_time]).all():
             raise InputError("a label's goal and times must be finite")
-
-    def could_click(self, point: Point) -> bool:
-        """Tell whether a click there would have been taken."""
-        return not self.world.is_wall(point)
+        if self.scan is not None and not np.isfinite(self.scan).all():
+            raise InputError("a label's scan holds a value that is not finite")
+        if (route := self.route) is None:
+            if self.kind in (Kind.SKIPPED, Kind.TRIP, Kind.FORGET):
+                raise InputError(f"a label of kind '{self.kind}' needs a route")
+        elif route.shape[1:] != (2,) or not 2 <= len(route) <= MAX_ROUTE_POINTS:
+            raise InputError(f"a route has 2 to {MAX_ROUTE_POINTS:,} rows of x and y")
+        elif not np.abs(route).max() <= 2 * MAX_COORDINATE:
+            raise InputError("a route holds a value that is not finite, or is far off any map")
 
     @property
     def position(self) -> Point:
-        """Where the ant was."""
+        """Where the robot was."""
         return self.qpos.item(0), self.qpos.item(1)
+
+    @property
+    def fingerprint(self) -> str:
+        """A hash of all that a policy may learn from."""
+        told = self.briefing
+        robot, flags = (told.robot.name, told.robot.radius), (told.walls_known, told.permanent)
+        digest = hashlib.sha256(f"{self.kind} {self.world.id} {robot} {flags}".encode())
+        for part in (self.point, self.goal, self.qpos, self.qvel, told.view, self.scan, self.route):
+            digest.update(b"|" + np.asarray(() if part is None else part, "<f8").tobytes())
+        return digest.hexdigest()

@@ -30,7 +30,7 @@ class Learner:
         if not self.store.add([label]):
             return False
         self.labels.append(label)
-        if len(self.labels) > FRESH and (old := self.labels[-FRESH]).world.generated:
+        if len(self.labels) > FRESH and not (old := self.labels[-FRESH]).briefing.permanent:
             # A copy drops the distance fields, which are many times the size of the rest.
             self.labels[-FRESH] = replace(old, world=replace(old.world))
         self.policy = self._fit()

@@ -35,7 +35,9 @@ class Mlp(Policy):
     batch: ClassVar[int] = 64
 
     @classmethod
-    def inputs(cls, world: World, goal: Point, qpos: Floats, qvel: Floats) -> Floats:
+    def inputs(
+        cls, world: World, view: Floats | None, goal: Point, qpos: Floats, qvel: Floats
+    ) -> Floats:
         """Scale each ant's state and the goal. Of the world, only its extent is used."""
         quarter = max(world.walls.shape) * world.cell / 4
         position = (world.to_grid(qpos[:, :2]) - world.extent / 2) / quarter
@@ -112,12 +114,16 @@ class _MlpPlan(Plan):
         return np.asarray(self.votes(qpos, qvel).mean(axis=0))
 
     def votes(self, qpos: Floats, qvel: Floats) -> Floats:
-        inputs = self._policy.inputs(self._world, self._goal, qpos, qvel)
+        inputs = self._policy.inputs(
+            self._world, self._policy.briefing.view, self._goal, qpos, qvel
+        )
         return qpos[:, :2] + self._policy.offsets(inputs)
 
 
 @lru_cache(maxsize=4096)
 def _example(policy: type[Mlp], label: Label) -> Floats:
     """Return a label's inputs, and then its click's offset."""
-    inputs = policy.inputs(label.world, label.goal, label.qpos[None], label.qvel[None])[0]
+    inputs = policy.inputs(
+        label.world, label.briefing.view, label.goal, label.qpos[None], label.qvel[None]
+    )[0]
     return np.concatenate([inputs, np.subtract(label.point, label.position)], dtype=np.float32)

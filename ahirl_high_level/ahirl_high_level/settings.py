@@ -1,17 +1,16 @@
 """The settings that are saved with a run."""
 
-import os
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
-from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, FiniteFloat, ValidationError
 
 from ahirl_core.errors import InputError, describe
-from ahirl_core.map_server import files_of
+from ahirl_core.robots import Robot, robot_named
 from ahirl_core.worlds import Worlds
+from ahirl_high_level.briefing import Briefing
 
 # These say whose policy this is and by which method it was taught, so a run can't change them.
 FIXED = ("policy", "autoencoder", "seed", "start", "ask", "schedule", "participant")
@@ -59,6 +58,14 @@ class Settings(Checked):
     floor: Annotated[dict[str, str], BeforeValidator(_masks)] = Field(
         default={}, description="A floor type and its map_server mask, as NAME=FILE"
     )
+    robot: Literal["ant", "wheeled"] = Field(default="ant", description="ant or wheeled")
+    radius: FiniteFloat | None = Field(
+        default=None, description="The wheeled robot's radius in m (default 0.22)"
+    )
+    walls: Literal["learned", "known"] | None = Field(
+        default=None,
+        description="learned from clicks or known (default: learned on plain mazes only)",
+    )
     policy: str = Field(default="planner", description="planner, mlp, embedding, cnn or camera")
     autoencoder: str = Field(
         default="", description="Autoencoder weights, in place of the shipped ones"
@@ -84,18 +91,29 @@ class Settings(Checked):
     def changed(self, **values: Any) -> Self:
         """Return these settings with some replaced. A new world drops the old one's options."""
         moved = values.get("world", self.world) != self.world
-        return self.of(**self.model_dump(exclude={"scale", "floor"} if moved else None) | values)
+        dropped = {"scale", "floor"} if moved else set()
+        dropped |= {"radius"} if values.get("robot", self.robot) != self.robot else set()
+        return self.of(**self.model_dump(exclude=dropped) | values)
 
-    def files(self) -> list[Path]:
-        """Return every file that a value names, with the images of maps and masks."""
-        values = [*self.model_dump().values(), *self.floor.values()]
-        named = [Path(each) for each in values if isinstance(each, str) and os.path.isfile(each)]
-        return [file for path in named for file in files_of(path)]
+    def robot_description(self) -> Robot:
+        """Return the robot's size and speeds."""
+        return robot_named(self.robot, self.radius)
+
+    def briefing(self, worlds: Worlds) -> Briefing:
+        """Return what the policy is told on these worlds, but for a view."""
+        known = self.walls == "known" if self.walls else not worlds.plain
+        return Briefing(robot=worlds.robot, walls_known=known, permanent=worlds.permanent)
 
     def worlds(self, **values: Any) -> Worlds:
         """Load the run's source of episodes, or another that `values` name."""
         other = self.changed(**values)
-        return Worlds(other.world, scale=other.scale, floors=other.floor, layout_seed=self.seed)
+        return Worlds(
+            other.world,
+            scale=other.scale,
+            floors=other.floor,
+            layout_seed=self.seed,
+            robot=other.robot_description(),
+        )
 
 
 @contextmanager

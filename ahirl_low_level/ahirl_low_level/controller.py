@@ -64,15 +64,10 @@ class Controller:
         *,
         by_operator: bool = False,
     ) -> Floats:
-        """Return a row of torques for each ant, braking for a wall on the way to its subgoal.
-
-        The brake reads the map, so a policy that goes by a view has to do without it.
-        """
+        """Return a row of torques for each ant, braking for a wall on the way to its subgoal."""
         targets = np.array(
             [
-                complex(
-                    *brake(world, at, subgoal) if by_operator or world.view is None else subgoal
-                )
+                complex(*brake(world, at, subgoal) if by_operator else subgoal)
                 for world, at, subgoal in zip(worlds, qpos[:, :2].tolist(), subgoals, strict=True)
             ]
         )

@@ -3,6 +3,7 @@
 State state         # To go on from. Its stamp is the latest seen, so /clock never goes back
 string simulator    # The id in Pace of the simulator that this is for
 World world
+Robot robot
 float64[3] start    # x, y and yaw at step 0
 float64[2] goal     # x and y
 int32 step_limit

@@ -5,6 +5,4 @@ uint32 cols
 float64 cell          # Side of a cell, in m
 float64[3] origin     # x, y and yaw of the outer corner of cell [0, 0], in the map frame
 string[] floor_names  # Floor type k is floor_names[k - 1]; 0 is plain floor
-bool generated        # A maze that is met once, as opposed to a user's map
-uint8[] cells         # zlib, of a byte for each cell, row by row: floor type, plus 128 for a wall.
-                      # For a policy that sees, the letters "view" and its float32 values follow
+uint8[] cells         # zlib, of a byte for each cell, row by row: floor type, plus 128 for a wall

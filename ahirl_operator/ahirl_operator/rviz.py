@@ -43,7 +43,7 @@ def fitted_config(world: World | None) -> str:
     views["Saved"][0] |= {"Distance": 1.4 * max(places.size)}
     for display in config["Visualization Manager"]["Displays"]:
         if display["Class"].endswith("/Image"):
-            display["Enabled"] = world is not None and world.view is not None
+            display["Enabled"] = False
     return str(yaml.safe_dump(config, sort_keys=False))
 
 

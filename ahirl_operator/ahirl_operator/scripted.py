@@ -11,9 +11,9 @@ from ahirl_core.arrays import Bools, Floats, Point
 from ahirl_core.errors import InputError
 from ahirl_core.map_files import load_mask
 from ahirl_core.mazes import FLOOR_NAMES
+from ahirl_core.robots import ANT
 from ahirl_core.routes import IMPASSABLE, Routes, line_cells
 from ahirl_core.seeds import stream
-from ahirl_core.tasks import PASSABLE
 from ahirl_core.world import World
 from ahirl_high_level.settings import Settings
 
@@ -42,13 +42,14 @@ class ScriptedOperator:
         """Make a run's operator. `avoid` names a mask file."""
         if not avoid:
             return cls(name, settings.seed)
-        world = settings.worlds().fixed
-        if world is None or world.generated:
+        worlds = settings.worlds()
+        if (world := worlds.fixed) is None or not worlds.permanent:
             raise InputError(f"--avoid is for map files, and '{settings.world}' is not one")
-        return cls(name, settings.seed, avoid=load_mask(Path(avoid), world, settings.scale))
+        return cls(name, settings.seed, avoid=load_mask(Path(avoid), world.coarse, settings.scale))
 
     def hidden_cost(self, world: World) -> Floats:
         """Return each cell's cost per metre, leaving aside what is impassable."""
+        world = world.coarse
         floors = np.array(
             [1.0, *(self.multipliers.get(name, AVOIDED) for name in world.floor_names)]
         )
@@ -71,6 +72,7 @@ class ScriptedOperator:
 
     def aim(self, world: World, goal: Point, position: Point, reach: float) -> Point:
         """Return the route's farthest point within reach that a straight line gets to as well."""
+        world = world.coarse
         cost, routes = self._search(world, goal)
         route = routes.path(position)
         distance = np.hypot(*(route - position).T)
@@ -91,5 +93,5 @@ class ScriptedOperator:
         return x, y
 
     def _search_now(self, world: World, goal: Point) -> tuple[Floats, Routes]:
-        cost = np.where(world.clearance < PASSABLE, IMPASSABLE, self.hidden_cost(world))
+        cost = np.where(world.clearance < ANT.least_clearance, IMPASSABLE, self.hidden_cost(world))
         return cost, Routes.search(world, cost, goal)

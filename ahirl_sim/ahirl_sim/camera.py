@@ -138,7 +138,7 @@ class Camera:
 def _boxes(world: World) -> list[tuple[Floats, Floats, Floats]]:
     """Return the half size, centre and colour of the floor, each floor type and each wall."""
     whole = np.tile(world.extent / 2, (1, 2))
-    layers = [(whole, FLOOR, -0.05), (world.boxes, WALL, WALL_HEIGHT)]
+    layers = [(whole, FLOOR, -0.05), (world.coarse.boxes, WALL, WALL_HEIGHT)]
     for number, name in enumerate(world.floor_names, start=1):
         colour = FLOOR_TYPES[(FLOOR_NAMES.index(name) if name in FLOOR_NAMES else number - 1) % 6]
         layers.append((world.rectangles(world.floors == number), colour, 0.0))

@@ -47,7 +47,7 @@ class Ants:
         """Put one ant at rest in a world, or on an open floor."""
         self._batch.reset([index], stage=mujoco.mjtStage.mjSTAGE_NONE)
         self.qpos[index] = qpos
-        self._worlds[index] = world
+        self._worlds[index] = world and world.coarse
         self._load_walls(index)
 
     def step(self, torques: Floats, indices: Ints | None = None) -> None:

@@ -7,7 +7,7 @@ import numpy as np
 from ahirl.baselines.hierarchy import Hierarchy, Progress
 from ahirl.baselines.vector_env import Step
 from ahirl_core.arrays import Array, Bools, Floats
-from ahirl_core.tasks import SUCCESS_RADIUS
+from ahirl_core.robots import ANT
 from ahirl_low_level.ddpg import Transitions
 from ahirl_low_level.legs import Legs
 from ahirl_low_level.observation import is_steady
@@ -92,4 +92,4 @@ def _sparse_reward(arrived: Bools, fell: Bools, discount: float) -> tuple[Floats
 
 
 def _within(goal: Array, position: Array) -> Bools:
-    return np.asarray(np.abs(goal - position) <= SUCCESS_RADIUS)
+    return np.asarray(np.abs(goal - position) <= ANT.success_radius)

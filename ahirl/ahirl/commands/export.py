@@ -37,7 +37,7 @@ def export(out: Path, clearance: bool, force: bool, **given: Any) -> None:
         settings, policy = run.settings.changed(**options.settings()), run.policy()
     if not isinstance(policy, Planner):
         raise InputError(f"the {settings.policy} policy learns no cost; the planner policy does")
-    world = settings.worlds().scenario(settings.seed, 0, "test").world
+    world = settings.worlds().scenario(settings.seed, 0, "test").world.coarse
     cost = policy.cost(world, walls=clearance)
     mask = graded_mask(cost, world, source_of(world, settings.world), settings.scale)
     with outputs.staged() as path:

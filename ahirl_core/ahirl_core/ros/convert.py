@@ -21,6 +21,7 @@ from std_msgs.msg import Header
 from ahirl_core.arrays import Array, Floats, Ints, Point, Pose
 from ahirl_core.errors import InputError
 from ahirl_core.packing import pack_world
+from ahirl_core.robots import Robot, check_values, robot_named
 from ahirl_core.world import MAX_COORDINATE, World
 from ahirl_msgs import msg
 
@@ -33,6 +34,33 @@ Tick = tuple[str, int, int]  # run, episode, step
 def floats(values: ArrayLike) -> Floats:
     """Return a copy that an array field takes."""
     return np.array(values, float)
+
+
+def sequence(values: ArrayLike | None, kind: str = "d") -> "array.array[float]":
+    """Return numbers for a field of any length: "d" is float64, and "f" float32."""
+    return array.array(kind, np.asarray(() if values is None else values, kind).tobytes())
+
+
+def to_state(tick: msg.Tick, stamp: Time, qpos: Floats, qvel: Floats) -> msg.State:
+    """Make a state."""
+    return msg.State(tick=tick, stamp=stamp, qpos=sequence(qpos), qvel=sequence(qvel))
+
+
+def state_of(message: Any) -> tuple[Floats, Floats]:
+    """Return a message's `qpos` and `qvel`, or refuse what is no robot's state."""
+    qpos, qvel = floats(message.qpos), floats(message.qvel)
+    check_values(qpos, qvel)
+    return qpos, qvel
+
+
+def to_robot(robot: Robot) -> msg.Robot:
+    """Name a robot."""
+    return msg.Robot(name=robot.name, radius=float(robot.radius))
+
+
+def robot_of(message: Any) -> Robot:
+    """Return the robot that a message names, or refuse it."""
+    return robot_named(message.name, message.radius)
 
 
 def finite(values: Iterable[float], what: str) -> Any:

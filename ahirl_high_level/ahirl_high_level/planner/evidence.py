@@ -35,7 +35,12 @@ def click_odds(label: Label) -> Floats:
     """Return how much likelier than chance the click is, as [aim error, choice aimed at]."""
     ring = choices(label)
     # Clicks in walls are refused, so their absence says nothing about what walls cost.
-    clickable = np.array([label.could_click(point) for point in ring.tolist()])
+    clickable = np.array(
+        [
+            label.briefing.view is not None or not label.world.is_wall(point)
+            for point in ring.tolist()
+        ]
+    )
     clickable[0] = True
     squared = ((ring[:, None] - ring[clickable]) ** 2).sum(axis=2)
     errors = np.array([*hypotheses.AIM_ERRORS, math.inf])[:, None, None]
@@ -58,7 +63,7 @@ class Evidence:
     @classmethod
     def of(cls, label: Label, kinds: Ints, kind_count: int, routes: Sequence[Routes]) -> Evidence:
         """Measure the ways on from each choice."""
-        world, position = label.world, np.array(label.position)
+        world, position = label.world.coarse, np.array(label.position)
         cells = world.cells(choices(label))
         ends = world.centres(cells)
         crossed = line_cells(world, position, ends)

@@ -72,17 +72,18 @@ class Planner(Policy):
 
     def cost(self, world: World, *, walls: bool = True) -> Floats:
         """Return each cell's cost per metre. Without `walls`, all floor counts as far from them."""
-        nearness, preference = self._estimate(world)
+        nearness, preference = self._estimate(world.coarse)
         return nearness * preference if walls else preference
 
     def plan(self, world: World, goal: Point) -> RoutePlan:
         """Search the estimated cost."""
+        world = world.coarse
         cost = _as_walked(*self._estimate(world))
         return RoutePlan(world, goal, cost, partial(self._ensemble, world))
 
     def learn(self, labels: Sequence[Label]) -> Self:
         """Weigh the hypotheses by the new click, and renew them when few are left."""
-        rng, world = stream(self.seed, "fit", len(labels)), labels[-1].world
+        rng, world = stream(self.seed, "fit", len(labels)), labels[-1].world.coarse
         belief, probes, probed_at = self.belief, self.state["probes"], self.state["probed_at"]
         maps = dict(self.spot_maps)
         if len(probes) == WINDOW:
@@ -108,7 +109,7 @@ class Planner(Policy):
         if belief.thin:
             belief = belief.rejuvenated(rng, partial(log_likelihood, evidence))
 
-        if not world.generated:
+        if labels[-1].briefing.permanent:
             key = world.layout_id
             prior = maps[key][0] if key in maps else spots.unknown(world)
             maps[key] = np.array([prior, _map_spots(world, prior, clicks, belief, rng)], np.float32)
@@ -151,10 +152,14 @@ class _Studied:
 @lru_cache(maxsize=4 * WINDOW)
 def _study(label: Label, names: tuple[str, ...], probes: bytes) -> _Studied:
     """Do all the searching that one click needs."""
-    world, kinds = label.world, places.kinds(label.world, names)
+    world, kinds = label.world.coarse, places.kinds(label.world.coarse, names)
     costs = hypotheses.costs(np.frombuffer(probes).reshape(PROBES, -1))
     routes = [Routes.search(world, cost[kinds], label.goal) for cost in costs]
-    sighting = None if world.generated else spots.Sighting.of(label, costs[0][kinds], routes[0])
+    sighting = (
+        None
+        if not label.briefing.permanent
+        else spots.Sighting.of(label, costs[0][kinds], routes[0])
+    )
     return _Studied(world.layout_id, Evidence.of(label, kinds, costs.shape[1], routes), sighting)
 
 

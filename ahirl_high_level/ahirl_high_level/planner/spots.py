@@ -46,7 +46,7 @@ class Sighting:
     @classmethod
     def of(cls, label: Label, cost: Floats, routes: Routes) -> Sighting:
         """Take the geometry from a cost that knows no spots, and its routes to the goal."""
-        world, position = label.world, np.array(label.position)
+        world, position = label.world.coarse, np.array(label.position)
         ring = choices(label)
         from_ant = Routes.search(world, cost, label.position).cost_to_go
         via = from_ant + routes.cost_to_go

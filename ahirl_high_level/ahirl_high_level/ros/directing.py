@@ -2,7 +2,6 @@
 
 from collections import OrderedDict
 from collections.abc import Callable
-from dataclasses import replace
 from typing import Any, Generic, TypeVar
 
 import numpy as np
@@ -19,7 +18,6 @@ from ahirl_high_level.ros.overlays import OverlayPublisher
 from ahirl_high_level.run import Run
 from ahirl_high_level.settings import Settings
 from ahirl_msgs import msg
-from ahirl_sim import ant
 
 ANSWERS_KEPT = 1000
 STUCK = 1.0  # s with no answer, after which an action is sent again
@@ -188,11 +186,12 @@ class Directing(GraphNode, Generic[D]):
     def _publish_episode(self) -> None:
         if (task := self.director.task) is None or not self._simulator:
             return
-        qpos, qvel = ant.standing(task.start), ant.STILL
+        qpos, qvel = task.robot.standing(task.start), np.zeros(task.robot.nv)
         if moments := self.director.moments:
             qpos, qvel = moments[-1].qpos, moments[-1].qvel
         episode = msg.Episode(
-            state=msg.State(tick=self.tick(), stamp=self._stamp, qpos=qpos, qvel=qvel),
+            state=convert.to_state(self.tick(), self._stamp, qpos, qvel),
+            robot=convert.to_robot(task.robot),
             simulator=self._simulator,
             world=convert.to_world(task.world),
             start=convert.floats(task.start),
@@ -209,11 +208,11 @@ class Directing(GraphNode, Generic[D]):
 
     def _on_state(self, state: msg.State) -> None:
         director, tick = self.director, convert.tick_of(state)
-        ant.check_state(state.qpos, state.qvel)
+        qpos, qvel = convert.state_of(state)
         if tick[:2] != (self.run_id, director.episode):
             self.note_stale(topics.STATE, tick, (self.run_id, director.episode, director.step))
         elif director.running and not (director.moments and tick[2] <= director.step):
-            director.observe(tick[1], tick[2], state.qpos, state.qvel)
+            director.observe(tick[1], tick[2], qpos, qvel)
             self._stamp = state.stamp
             if not director.running:
                 self.episode_ended()
@@ -221,7 +220,7 @@ class Directing(GraphNode, Generic[D]):
 
     def _on_embedding(self, embedding: msg.Embedding) -> None:
         if isinstance(action := self.director.next(), Look) and embedding.world == action.world.id:
-            self.director.see(replace(action.world, view=np.array(embedding.view, np.float32)))
+            self.director.see(np.array(embedding.view, np.float32))
             self.advance()
 
     def _on_goal_pose(self, message: PoseStamped) -> None:

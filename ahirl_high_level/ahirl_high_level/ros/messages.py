@@ -1,13 +1,18 @@
 """Labels, clicks and snapshots as messages, and back."""
 
 import array
+from collections.abc import Sequence
 from typing import Any
 
+import numpy as np
+
+from ahirl_core.arrays import Floats
 from ahirl_core.errors import InputError
 from ahirl_core.packing import unpack_world
 from ahirl_core.ros import convert
 from ahirl_core.tasks import Scenario
 from ahirl_high_level.actions import ChooseStart, Click
+from ahirl_high_level.briefing import Briefing
 from ahirl_high_level.checkpoints import dump_policy, load_policy
 from ahirl_high_level.labels import Kind, Label
 from ahirl_high_level.settings import Settings
@@ -27,8 +32,11 @@ def to_label(label: Label, run: str, number: int, *, undone: bool) -> msg.Label:
         point=convert.floats(label.point),
         world=convert.to_world(label.world),
         goal=convert.floats(label.goal),
-        qpos=convert.floats(label.qpos),
-        qvel=convert.floats(label.qvel),
+        qpos=convert.sequence(label.qpos),
+        qvel=convert.sequence(label.qvel),
+        briefing=to_briefing(label.briefing),
+        scan=convert.sequence(label.scan, "f"),
+        route=convert.sequence(label.route),
         time=float(label.time),
         response_time=float(label.response_time),
         operator_name=label.operator,
@@ -56,11 +64,41 @@ def label_of(message: Any) -> Label:
         response_time=message.response_time,
         operator=message.operator_name,
         participant=message.participant,
+        briefing=briefing_of(message.briefing),
+        scan=np.array(message.scan, np.float32) if len(message.scan) else None,
+        route=route_of(message.route) if len(message.route) else None,
     )
     label.world.check_free(label.goal, "the goal")
     if not label.world.contains(label.position):
-        raise InputError("the ant is off the map")
+        raise InputError("the robot is off the map")
     return label
+
+
+def route_of(values: Sequence[float]) -> Floats:
+    """Read x and y in turn as rows."""
+    if len(values) % 2:
+        raise InputError("a route has an x with no y")
+    return convert.floats(values).reshape(-1, 2)
+
+
+def to_briefing(briefing: Briefing) -> msg.Briefing:
+    """Make the message of a briefing."""
+    return msg.Briefing(
+        robot=convert.to_robot(briefing.robot),
+        walls_known=briefing.walls_known,
+        permanent=briefing.permanent,
+        view=convert.sequence(briefing.view, "f"),
+    )
+
+
+def briefing_of(message: Any) -> Briefing:
+    """Read a briefing, or refuse it."""
+    return Briefing(
+        robot=convert.robot_of(message.robot),
+        walls_known=bool(message.walls_known),
+        permanent=bool(message.permanent),
+        view=np.array(message.view, np.float32) if len(message.view) else None,
+    )
 
 
 def click_of(message: msg.Click) -> Click:
@@ -87,6 +125,8 @@ def to_snapshot(request: ChooseStart, run: str, settings: Settings) -> msg.Snaps
         goal=convert.floats(scenario.goal),
         separation=float(scenario.separation),
         other_room=scenario.other_room,
+        step_limit=scenario.step_limit,
+        briefing=to_briefing(request.policy.briefing),
         policy=array.array("B", dump_policy(request.policy)),
     )
 
@@ -96,8 +136,10 @@ def snapshot_of(message: msg.Snapshot) -> tuple[Settings, ChooseStart]:
     settings, world = Settings.parse(message.settings), unpack_world(message.world)
     goal = convert.finite(message.goal, "the goal")
     world.check_free(goal, "the goal")
-    scenario = Scenario(world, goal, message.separation, message.other_room)
-    policy = load_policy(settings.policy, settings.seed, bytes(message.policy))
+    briefing = briefing_of(message.briefing)
+    limits = message.separation, message.other_room, briefing.robot, max(0, message.step_limit)
+    scenario = Scenario(world, goal, *limits)
+    policy = load_policy(settings.policy, settings.seed, bytes(message.policy)).briefed(briefing)
     return settings, ChooseStart(message.tick.episode, message.deal, scenario, policy)
 
 

@@ -9,7 +9,7 @@ from std_msgs.msg import Header
 
 from ahirl_core.ros import convert, topics
 from ahirl_core.ros.node import GraphNode
-from ahirl_core.world import World
+from ahirl_core.tasks import Task
 from ahirl_high_level.actions import RobotState
 from ahirl_high_level.director import Director
 from ahirl_high_level.heat import cost_heat, doubt_heat
@@ -50,7 +50,7 @@ class OverlayPublisher:
             self._publish_route(plan, now)
         if self._painting.done():
             self._painting.result()
-            self._painting = self._painter.submit(self._paint, plan, director.task.world)
+            self._painting = self._painter.submit(self._paint, plan, director.task)
 
     def _publish_route(self, plan: Plan, now: RobotState) -> None:
         route, header = plan.route(now.qpos, now.qvel), Header(frame_id=convert.MAP_FRAME)
@@ -58,8 +58,11 @@ class OverlayPublisher:
         poses = [PoseStamped(header=header, pose=convert.to_pose(x, y)) for x, y in route[kept]]
         self._route.publish(Path(header=header, poses=poses))
 
-    def _paint(self, plan: Plan, world: World) -> None:
+    def _paint(self, plan: Plan, task: Task) -> None:
+        world = task.world.coarse
         for heat, publisher in self._heat.items():
             if self._painted.get(heat) is not plan and publisher.get_subscription_count():
                 self._painted[heat] = plan
-                publisher.publish(convert.to_grid(world, heat(plan, world), HEAT_HEIGHT))
+                publisher.publish(
+                    convert.to_grid(world, heat(plan, world, task.robot), HEAT_HEIGHT)
+                )

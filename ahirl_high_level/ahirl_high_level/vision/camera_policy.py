@@ -13,6 +13,7 @@ import numpy as np
 
 from ahirl_core.arrays import Array, Point
 from ahirl_core.world import World
+from ahirl_high_level.briefing import Briefing
 from ahirl_high_level.labels import Label
 from ahirl_high_level.planner.policy import WINDOW, Planner
 from ahirl_high_level.policy import Plan, Policy
@@ -44,7 +45,11 @@ class CameraPolicy(Policy):
     def plan(self, world: World, goal: Point) -> Plan:
         """Search the best guess's cost."""
         wall = int(self._odds.argmax())
-        return self._planners[wall].plan(_perceived(world, wall), goal)
+        return (
+            self._planners[wall]
+            .briefed(self.briefing)
+            .plan(_perceived(world, self.briefing, wall), goal)
+        )
 
     @cached_property
     def _planners(self) -> list[Planner]:
@@ -69,22 +74,22 @@ class _PerceivedLabel(Label):
     def __post_init__(self) -> None:
         pass
 
-    def could_click(self, point: Point) -> bool:
-        return True
-
 
 @lru_cache(maxsize=MATERIALS * (WINDOW + 1))
 def _perceived_label(label: Label, wall: int) -> Label:
-    return replace(_PerceivedLabel(**vars(label)), world=_perceived(label.world, wall))
+    return replace(
+        _PerceivedLabel(**vars(label)), world=_perceived(label.world, label.briefing, wall)
+    )
 
 
 @lru_cache(maxsize=2 * MATERIALS)
-def _perceived(world: World, wall: int) -> World:
-    seen = view_of(world, CameraPolicy.sees)[::-1].clip(0, MATERIALS - 1)
+def _perceived(world: World, briefing: Briefing, wall: int) -> World:
+    world = world.coarse
+    seen = view_of(world, briefing.view, CameraPolicy.sees)[::-1].clip(0, MATERIALS - 1)
     sides = zip(world.walls.shape, seen.shape, strict=True)
     picks = (((np.arange(cells) + 0.5) * count / cells).astype(int) for cells, count in sides)
     materials = seen[np.ix_(*picks)].astype(np.uint8)
-    return World(materials == wall, world.cell, world.origin, materials, _NAMES, world.generated)
+    return World(materials == wall, world.cell, world.origin, materials, _NAMES)
 
 
 def _pack(planners: Sequence[Planner]) -> dict[str, Array]:

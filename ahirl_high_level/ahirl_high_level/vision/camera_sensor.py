@@ -1,7 +1,7 @@
 """Camera and autoencoder in one, for use with no graph."""
 
 import atexit
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import cache, lru_cache
 from typing import Self
 
@@ -43,16 +43,16 @@ class CameraSensor:
         """Make the eye of a run's policy."""
         return cls(POLICIES[settings.policy].sees, settings.autoencoder, conditions)
 
-    def look(self, world: World, picture: Array | None = None) -> World:
-        """Return the world with its view, of the given picture or else of the camera's."""
+    def look(self, world: World, picture: Array | None = None) -> Array | None:
+        """Return the world's view, from the given picture or else of the camera's."""
         if self._encoder is None:
-            return world
+            return None
         if picture is None:
             picture = self._photograph(world)
         elif picture.dtype != np.uint8 or picture.shape != (*pixels(world)[::-1], 3):
             width, height = pixels(world)
             raise InputError(f"this world's picture is uint8 of shape ({height}, {width}, 3)")
-        return replace(world, view=self._encoder.look(picture).view)
+        return self._encoder.look(picture).view
 
     def _photograph_now(self, world: World) -> Array:
         conditions = self._conditions

@@ -27,11 +27,13 @@ class Embedding(Mlp):
     width = Mlp.width + LATENT
 
     @classmethod
-    def inputs(cls, world: World, goal: Point, qpos: Floats, qvel: Floats) -> Floats:
+    def inputs(
+        cls, world: World, view: Floats | None, goal: Point, qpos: Floats, qvel: Floats
+    ) -> Floats:
         """Append the embedding, at the scale of the other inputs."""
-        latent = view_of(world, cls.sees)
+        latent = view_of(world, view, cls.sees)
         scaled = np.tile(latent / (np.linalg.norm(latent) + 1e-6), (len(qpos), 1))
-        return np.hstack([super().inputs(world, goal, qpos, qvel), scaled])
+        return np.hstack([super().inputs(world, view, goal, qpos, qvel), scaled])
 
 
 class Cnn(Mlp):
@@ -51,16 +53,20 @@ class Cnn(Mlp):
         return state
 
     @classmethod
-    def inputs(cls, world: World, goal: Point, qpos: Floats, qvel: Floats) -> Floats:
+    def inputs(
+        cls, world: World, view: Floats | None, goal: Point, qpos: Floats, qvel: Floats
+    ) -> Floats:
         """Append the picture, moved so that the ant is in its middle."""
-        picture = avg_pool2d(torch.tensor(view_of(world, cls.sees)), SIDE // WINDOW)
+        picture = avg_pool2d(torch.tensor(view_of(world, view, cls.sees)), SIDE // WINDOW)
         moves = torch.eye(2, 3).repeat(len(qpos), 1, 1)
         moves[..., 2] = torch.from_numpy(
             (2 * world.to_grid(qpos[:, :2]) / world.extent - 1) * (1, -1)
         )
         grid = affine_grid(moves, [len(qpos), 3, WINDOW, WINDOW], align_corners=False)
         moved = grid_sample(picture.expand(len(qpos), -1, -1, -1), grid, align_corners=False)
-        return np.hstack([super().inputs(world, goal, qpos, qvel), moved.flatten(1).numpy() - 0.5])
+        return np.hstack(
+            [super().inputs(world, view, goal, qpos, qvel), moved.flatten(1).numpy() - 0.5]
+        )
 
     def offsets(self, inputs: Floats) -> Floats:
         """Go through torch, which has the convolutions."""

@@ -18,10 +18,10 @@ def material_grid(width: int, height: int) -> tuple[int, int]:
     return math.ceil(height / PIXELS_PER_CELL), math.ceil(width / PIXELS_PER_CELL)
 
 
-def view_of(world: World, kind: str) -> Floats:
+def view_of(world: World, view: Floats | None, kind: str) -> Floats:
     """Return the view in its own shape, or refuse a world that was not seen in this way."""
     shapes = {"latent": (LATENT,), "picture": (3, SIDE, SIDE)}
     shape = shapes.get(kind) or material_grid(*pixels(world))
-    if world.view is None or world.view.size != math.prod(shape):
+    if view is None or view.size != math.prod(shape):
         raise InputError(f"the world comes without the {kind} that this policy learns from")
-    return world.view.reshape(shape)
+    return view.reshape(shape)

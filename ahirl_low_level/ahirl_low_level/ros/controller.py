@@ -36,7 +36,7 @@ class ControllerNode(GraphNode):
             self._answer(next(reversed(self._subgoals)))
 
     def _on_state(self, state: msg.State) -> None:
-        ant.check_state(state.qpos, state.qvel)
+        ant.check_state(*convert.state_of(state))
         _keep(self._states, tick := convert.tick_of(state), state)
         self._answer(tick)
 
@@ -53,12 +53,12 @@ class ControllerNode(GraphNode):
             self._now = tick
             values = self._controller.torques(
                 [world],
-                state.qpos[None],
-                state.qvel[None],
+                convert.floats([state.qpos]),
+                convert.floats([state.qvel]),
                 [subgoal.point.tolist()],
                 by_operator=subgoal.by_operator,
             )
-            self._torques.publish(msg.Torques(tick=state.tick, values=convert.floats(values[0])))
+            self._torques.publish(msg.Torques(tick=state.tick, values=convert.sequence(values[0])))
 
 
 def _keep(recent: OrderedDict[Any, Any], key: object, value: object) -> None:

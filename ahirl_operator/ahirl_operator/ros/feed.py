@@ -14,7 +14,6 @@ from ahirl_core.ros.node import GraphNode
 from ahirl_msgs import msg
 from ahirl_operator.captions import TURNS
 from ahirl_operator.scene import Choice, Progress, Scene, Task, Tick
-from ahirl_sim import ant
 
 CANDIDATES_SHOWN = 200
 
@@ -66,8 +65,8 @@ def _status(scene: Scene, tick: Tick, status: msg.Status) -> None:
 
 
 def _state(scene: Scene, tick: Tick, state: msg.State) -> None:
-    ant.check_state(state.qpos, state.qvel)
-    scene.about(tick).move(tick[2], state.qpos)
+    qpos, _ = convert.state_of(state)
+    scene.about(tick).move(tick[2], qpos)
 
 
 def _subgoal(scene: Scene, tick: Tick, subgoal: msg.Subgoal) -> None:

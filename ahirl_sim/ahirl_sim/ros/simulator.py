@@ -66,7 +66,7 @@ class Simulator(GraphNode):
     def _on_episode(self, episode: msg.Episode) -> None:
         state, tick = episode.state, convert.tick_of(episode.state)
         world = unpack_world(episode.world)
-        ant.check_state(state.qpos, state.qvel)
+        ant.check_state(*convert.state_of(state))
         if episode.simulator != self._pace.simulator:
             return  # left from before this node started; the policy node sends another
         if tick[:2] == self._tick[:2]:
@@ -80,7 +80,7 @@ class Simulator(GraphNode):
         self._telemetry.reset(world, self._publish_state(tick))
 
     def _on_torques(self, torques: msg.Torques) -> None:
-        if not np.isfinite(torques.values).all():
+        if len(torques.values) != ant.NU or not np.isfinite(torques.values).all():
             raise InputError("a torque is not finite")
         if convert.tick_of(torques) == self._tick:
             self._torques = torques
@@ -112,8 +112,8 @@ class Simulator(GraphNode):
         state = self._state = msg.State(
             tick=convert.to_tick(*tick),
             stamp=convert.to_time(self._now),
-            qpos=convert.floats(self._ants.qpos[0]),
-            qvel=convert.floats(self._ants.qvel[0]),
+            qpos=convert.sequence(self._ants.qpos[0]),
+            qvel=convert.sequence(self._ants.qvel[0]),
         )
         self._states.publish(state)
         return state

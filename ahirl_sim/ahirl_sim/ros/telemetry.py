@@ -43,9 +43,13 @@ class Telemetry:
     def reset(self, world: World, state: msg.State) -> None:
         """Show a new episode. RViz forgets latched data when its clock resets, so all is sent."""
         if before := self._state:
-            yaw = float(ant.heading(state.qpos) - ant.heading(before.qpos))
+            yaw = float(
+                ant.heading(convert.floats(state.qpos)) - ant.heading(convert.floats(before.qpos))
+            )
             turn = Rotation.from_euler("z", yaw)
-            self._odom_place = state.qpos[:3] + turn.apply(self._odom_place - before.qpos[:3])
+            self._odom_place = convert.floats(state.qpos[:3]) + turn.apply(
+                self._odom_place - before.qpos[:3]
+            )
             self._odom_place[2], self._odom_turn = 0.0, turn * self._odom_turn
         self._map.publish(convert.to_grid(world, OCCUPIED * world.walls))
         self._description.publish(self._urdf)
@@ -71,7 +75,9 @@ class Telemetry:
         if not any(each.get_subscription_count() for each in (self._tf, self._odom, self._joints)):
             return
         body = Rotation.from_quat(state.qpos[3:7], scalar_first=True)
-        place = self._odom_turn.apply(state.qpos[:3] - self._odom_place, inverse=True)
+        place = self._odom_turn.apply(
+            convert.floats(state.qpos[:3]) - self._odom_place, inverse=True
+        )
         turn = (self._odom_turn.inv() * body).as_quat(scalar_first=True)
         odom_turn = self._odom_turn.as_quat(scalar_first=True)
         frames = [

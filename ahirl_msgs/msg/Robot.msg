@@ -1,0 +1,3 @@
+# Which robot a state is of.
+string name     # ant or wheeled
+float64 radius  # In m
