@@ -32,6 +32,7 @@ class GraphNode(Node):
 
     def __init__(self, name: str, **options: Any) -> None:
         super().__init__(name, **options)
+        discovery.check_sockets(self.context.get_domain_id())
         self.finished = False  # ends the process
         self.failure: InputError | None = None  # why, if the node can't go on
         self._wall_clock = Clock(clock_type=ClockType.STEADY_TIME)

@@ -40,7 +40,15 @@
   <!-- A lost message is missed only at a heartbeat, which by default is every 3 s. -->
   <data_writer profile_name="ahirl_writer" is_default_profile="true">
     <times>
-      <heartbeatPeriod><sec>0</sec><nanosec>200000000</nanosec></heartbeatPeriod>
+      <heartbeat_period><sec>0</sec><nanosec>200000000</nanosec></heartbeat_period>
     </times>
+    <!-- By default a writer keeps 400 messages, whatever its depth. 0 sets no limit. -->
+    <topic>
+      <resourceLimitsQos>
+        <max_samples>0</max_samples>
+        <max_instances>0</max_instances>
+        <max_samples_per_instance>0</max_samples_per_instance>
+      </resourceLimitsQos>
+    </topic>
   </data_writer>
 </profiles>
