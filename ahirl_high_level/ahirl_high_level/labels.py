@@ -10,6 +10,8 @@ from ahirl_core.arrays import Floats, Point
 from ahirl_core.errors import InputError
 from ahirl_core.world import MAX_COORDINATE, World
 from ahirl_high_level.briefing import Briefing
+from ahirl_high_level.senses import check_trail
+from ahirl_sim.lidar import check_scan
 
 MAX_ROUTE_POINTS = 100_000
 
@@ -51,7 +53,8 @@ class Label:
     operator: str = ""
     participant: str = ""
     briefing: Briefing = field(default_factory=Briefing)
-    scan: Floats | None = None  # what a policy that goes by a lidar was given, as float32
+    scan: Floats | None = None  # the lidar's ranges, as float32
+    trail: Floats | None = None  # [point, xy]: where the robot had been, from where it was
     route: Floats | None = None  # [point, xy]: the route shown, a trip, or an area's outline
 
     def __post_init__(self) -> None:
@@ -60,8 +63,10 @@ class Label:
             self.world.check_free(self.point, "the click")
         if not np.isfinite([*self.goal, *self.point, self.time, self.response_time]).all():
             raise InputError("a label's goal and times must be finite")
-        if self.scan is not None and not np.isfinite(self.scan).all():
-            raise InputError("a label's scan holds a value that is not finite")
+        if self.scan is not None:
+            check_scan(self.scan)
+        if self.trail is not None:
+            check_trail(self.trail)
         if (route := self.route) is None:
             if self.kind in (Kind.SKIPPED, Kind.TRIP, Kind.FORGET):
                 raise InputError(f"a label of kind '{self.kind}' needs a route")
@@ -81,6 +86,7 @@ class Label:
         told = self.briefing
         robot, flags = (told.robot.name, told.robot.radius), (told.walls_known, told.permanent)
         digest = hashlib.sha256(f"{self.kind} {self.world.id} {robot} {flags}".encode())
-        for part in (self.point, self.goal, self.qpos, self.qvel, told.view, self.scan, self.route):
+        sensed = told.view, self.scan, self.trail
+        for part in (self.point, self.goal, self.qpos, self.qvel, *sensed, self.route):
             digest.update(b"|" + np.asarray(() if part is None else part, "<f8").tobytes())
         return digest.hexdigest()

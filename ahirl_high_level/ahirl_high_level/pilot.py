@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from ahirl_core.arrays import Floats, Point
 from ahirl_high_level.policy import Plan
+from ahirl_high_level.senses import Senses
 
 HORIZON = 20  # the paper's H: steps for which a click is followed at most
 REACHED = 0.5  # m
@@ -29,15 +30,18 @@ class Pilot:
     def __init__(self, plan: Plan) -> None:
         self.plan = plan
         self.attempts = 0  # subgoals issued
+        self.senses = Senses()
         self._subgoal, self._until = (0.0, 0.0), 0
 
     def is_due(self, step: int) -> bool:
         """Tell whether the subgoal is renewed at this step."""
         return step >= self._until
 
-    def subgoal(self, step: int, qpos: Floats, qvel: Floats) -> Point:
-        """Return the subgoal for this step."""
+    def subgoal(self, step: int, qpos: Floats, qvel: Floats, senses: Senses | None = None) -> Point:
+        """Return the subgoal for this step. Without `senses` the pilot keeps its own trail."""
+        self.senses = senses or self.senses.at((qpos.item(0), qpos.item(1)))
         if self.is_due(step):
-            self._subgoal, self._until = self.plan.subgoal(qpos, qvel), step + self.plan.renewal
+            plan = self.plan.sensing(self.senses)
+            self._subgoal, self._until = plan.subgoal(qpos, qvel), step + plan.renewal
             self.attempts += 1
         return self._subgoal

@@ -13,12 +13,17 @@ from ahirl_core.arrays import Array, Floats, Point
 from ahirl_core.world import World
 from ahirl_high_level.briefing import Briefing
 from ahirl_high_level.labels import Label
+from ahirl_high_level.senses import Senses
 
 
 class Plan(ABC):
     """A policy applied to one world and goal. Methods in the plural take a row for each robot."""
 
     renewal: ClassVar[int] = 3  # steps after which the policy renews its own subgoal
+
+    def sensing(self, senses: Senses) -> Self:
+        """Return the plan for one robot that senses and remembers this. Most plans need neither."""
+        return self
 
     @abstractmethod
     def proposals(self, qpos: Floats, qvel: Floats) -> Floats:
@@ -55,6 +60,7 @@ class Policy(ABC):
 
     version: ClassVar[int] = 1  # raise it to have stored policies fitted again
     sees: ClassVar[str] = ""  # the kind of `briefing.view` that it reads in place of the map
+    scans: ClassVar[bool] = False  # it reads the lidar
     uses_velocity: ClassVar[bool] = True
     learns_routes: ClassVar[bool] = False  # from labels that are about a whole route
     briefing = Briefing()

@@ -2,12 +2,12 @@ import os
 import subprocess
 import sys
 from contextlib import closing
-from dataclasses import replace
 from itertools import islice
 
 import numpy as np
 import pytest
 import torch
+from support.clicks import click_at
 from support.commands import as_json
 from support.lessons import teach_offline
 
@@ -16,6 +16,8 @@ from ahirl.evaluation import Evaluation
 from ahirl.studies.catalogue import STUDIES
 from ahirl_core import mazes
 from ahirl_core.worlds import Worlds
+from ahirl_high_level.briefing import Briefing
+from ahirl_high_level.policies import POLICIES
 from ahirl_high_level.run import Run
 from ahirl_high_level.vision import training
 from ahirl_high_level.vision.autoencoders import PaperAutoencoder, SpatialAutoencoder
@@ -94,17 +96,21 @@ def test_camera_acts_the_same_when_the_map_is_withheld(sighted):
 
 
 @pytest.mark.parametrize("name", ["embedding", "cnn"])
-def test_a_network_learns_its_clicks_and_reads_its_view(tmp_path, name):
-    with Run.read(teach_offline(tmp_path / "run", labels=12, policy=name, ask="always")) as run:
-        labels, taught = run.store.labels(), run.policy()
-
-    def misses(policy, change=1):
-        plans = [policy.plan(replace(e.world, view=e.world.view * change), e.goal) for e in labels]
-        aims = [plan.subgoal(e.qpos, e.qvel) for plan, e in zip(plans, labels, strict=True)]
-        return np.hypot(*np.subtract(aims, [each.point for each in labels]).T).mean()
-
-    assert misses(taught) < misses(type(taught)(0)) / 2
-    assert misses(taught, change=-1) != misses(taught)
+def test_a_network_tells_two_mazes_apart_by_its_view_alone(name):
+    """The state and the goal are the same in both, and the way round the wall is not."""
+    walls = np.pad(np.zeros((15, 15)), 1, constant_values=1)
+    walls[:9, 10] = 1
+    sensor, labels = CameraSensor(POLICIES[name].sees), []
+    for grid, side in ((walls, 1), (walls[::-1], -1)):
+        world = World.from_grid(grid)
+        briefing = Briefing(view=sensor.look(world))
+        labels.append(click_at(world, (8, 8.5), (13, 8.5), (9.5, 8.5 + 2 * side), briefing))
+    policy = POLICIES[name](0)
+    for count in range(1, 13):
+        policy = policy.learn((labels * 6)[:count])
+    for each in labels:
+        plan = policy.briefed(each.briefing).plan(each.world, each.goal)
+        assert plan.subgoal(each.qpos, each.qvel) == pytest.approx(each.point, abs=0.7)
 
 
 def test_with_no_opengl_only_the_camera_is_refused(taught, sighted):

@@ -2,7 +2,6 @@
 
 from typing import NamedTuple
 
-import torch
 from torch import Tensor
 from torch.nn.functional import interpolate, max_pool2d
 
@@ -15,6 +14,7 @@ from ahirl_high_level.vision.autoencoders import (
     shrink,
 )
 from ahirl_high_level.vision.views import material_grid
+from ahirl_low_level.threads import one_thread
 
 VIEWS = ("latent", "materials", "picture")
 SURE = 0.2  # distance from a colour of the palette, past which a pixel is a mixture
@@ -35,10 +35,10 @@ class ViewEncoder:
     def __init__(self, sees: str, weights: str = "") -> None:
         if sees not in VIEWS:
             raise InputError(f"unknown view {sees!r}; choose from {', '.join(VIEWS)}")
-        torch.set_num_threads(1)
         self._sees = sees
         self._model = (PaperAutoencoder if sees == "latent" else SpatialAutoencoder).load(weights)
 
+    @one_thread()
     def look(self, picture: Array) -> Seen:
         """Encode a picture."""
         model, size = self._model, (picture.shape[1], picture.shape[0])
