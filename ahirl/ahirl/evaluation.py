@@ -14,7 +14,6 @@ from ahirl.walking import Guide, Walk, walk
 from ahirl_core.arrays import Floats, Point
 from ahirl_core.mazes import Split
 from ahirl_core.progress import progress_bar
-from ahirl_core.routes import line_cells
 from ahirl_core.tasks import Outcome, Task
 from ahirl_core.worlds import Worlds
 from ahirl_high_level.pilot import HeldSubgoal, Pilot
@@ -162,6 +161,4 @@ def shares(outcomes: Counter[Outcome]) -> dict[str, float]:
 
 def path_cost(operator: ScriptedOperator, each: Walk) -> float:
     """Return the hidden cost of the path that was walked."""
-    world, path = each.task.world.coarse, np.array(each.path)
-    per_metre = operator.hidden_cost(world).ravel()[line_cells(world, path[:-1], path[1:], 4)]
-    return float(per_metre.mean(axis=1) @ np.hypot(*np.diff(path, axis=0).T))
+    return operator.cost.score(each.task.world, np.array(each.path)).cost

@@ -78,6 +78,23 @@ def is_clear(walls: Walls, x: float, y: float, to_x: float, to_y: float, room: f
 
 
 @compiled
+def ranges(walls: Walls, points: Floats, angles: Floats, farthest: float) -> Floats:
+    """Return each point's distance to a wall along `angles[point, ray]`, up to `farthest`."""
+    found = np.zeros(angles.shape, np.float32)
+    for number in range(len(points)):
+        x, y = points[number, 0], points[number, 1]
+        for ray in range(angles.shape[1]):
+            across, up, along = math.cos(angles[number, ray]), math.sin(angles[number, ray]), 0.0
+            while along < farthest:
+                room = clearance(walls, x + along * across, y + along * up)
+                if room <= 0:
+                    break
+                along += max(room, walls.step / 2)
+            found[number, ray] = min(along, farthest)
+    return found
+
+
+@compiled
 def place_nodes(walls: Walls, rows: int, cols: int, radius: float) -> Floats:
     """Put a node in the middle of each cell, or in a tight cell where it has the most room."""
     points = np.empty((rows * cols, 2))

@@ -28,6 +28,11 @@ class NoRouteError(InputError):
     """No route joins two places."""
 
 
+def walls_of(world: World) -> kernels.Walls:
+    """Return a world's distances from walls as the compiled loops take them."""
+    return kernels.Walls(world.fine_clearance, world.lattice_step)
+
+
 class Roadmap:
     """Where a robot that keeps `radius` from walls can go. With 0, walls are not in the way."""
 
@@ -35,7 +40,7 @@ class Roadmap:
         self.world, self.radius = world, float(radius)
         cols, rows = np.ceil(world.extent / SPACING - 1e-6).astype(int).tolist()
         self.shape = rows, cols
-        walls = kernels.Walls(world.fine_clearance, world.lattice_step)
+        walls = walls_of(world)
         points = kernels.place_nodes(walls, rows, cols, self.radius)
         lengths = kernels.measure_moves(walls, points, cols, self.radius)
         self.graph = kernels.Graph(walls, self.radius, cols, points, lengths)
@@ -151,6 +156,11 @@ class Routes:
         """Return the cost of a point's route, which is infinite if it has none."""
         node = self.roadmap.entry(point)
         return float(self.totals[node]) if node >= 0 else math.inf
+
+    def cost_of(self, route: Floats) -> float:
+        """Return what any route costs under the cost that was searched."""
+        moves, metres = self.roadmap.crossings(route)
+        return float(self.cost.ravel()[moves // (DIRECTIONS // self.cost.shape[1])] @ metres)
 
     def path(self, point: Point) -> Floats:
         """Return a point's route through each of its nodes, in the order of travel."""

@@ -28,7 +28,8 @@ def test_clicks_have_the_stated_reach_and_error():
 
 def test_the_hidden_cost():
     operator = ScriptedOperator("scripted", 0)
-    assert operator.hidden_cost(HALL)[[2, 40], 80] == pytest.approx([1 + 30 * 0.675**2, 1])
+    costs = [operator.cost.score(HALL, np.array([(10, y), (12, y)])).cost for y in (0.625, 10)]
+    assert costs == pytest.approx([2 + 60 * 0.675**2, 2])
     assert sorted(operator.multipliers.values()) == [0.5, 1, 1, 3, 8, 20]
 
 
