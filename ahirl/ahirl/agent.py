@@ -1,66 +1,123 @@
-"""A taught ant, for use in any simulator and with no ROS graph."""
+"""A taught robot, for use in any simulator and with no ROS graph."""
 
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import replace
+from functools import cached_property
 from pathlib import Path
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ahirl_core.arrays import Array, Floats
+from ahirl_core.arrays import Array, Floats, Point, as_numbers
 from ahirl_core.errors import InputError
+from ahirl_core.map_files import load_world
+from ahirl_core.tasks import Task
 from ahirl_core.world import World
+from ahirl_high_level.briefing import Briefing
 from ahirl_high_level.pilot import Pilot
-from ahirl_high_level.policy import Policy
+from ahirl_high_level.policy import Plan, Policy
 from ahirl_high_level.run import Run
+from ahirl_high_level.settings import Settings
 from ahirl_high_level.vision.camera_sensor import CameraSensor
 from ahirl_low_level.controller import Controller
-from ahirl_sim import ant
 
 
 class Agent:
-    """A policy that chooses subgoals and a controller that walks to them."""
+    """A policy that chooses subgoals, and a controller that takes the robot to them.
 
-    def __init__(self, policy: Policy, controller: Controller, eye: CameraSensor) -> None:
-        self.policy, self.controller, self._eye = policy, controller, eye
+    A world is a `World`, or the path of a map. It counts as a user's map, whose walls are known
+    unless the run was taught with `--walls learned`.
+    """
+
+    def __init__(self, policy: Policy, controller: Controller, settings: Settings) -> None:
+        self.policy, self.controller, self.robot = policy, controller, controller.robot
+        self._settings, self._camera = settings, CameraSensor.of(settings)
         self._episode: tuple[World, Pilot] | None = None
         self._step = 0
 
     @classmethod
-    def load(cls, run: Path | str, *, controller: Path | str | None = None) -> Agent:
-        """Load the policy of a run folder, with the shipped controller unless one is named."""
+    def load(
+        cls,
+        run: Path | str,
+        *,
+        controller: Path | str | None = None,
+        robot: str | None = None,
+        radius: float | None = None,
+    ) -> Agent:
+        """Load the policy of a run folder, for the run's own robot unless another is named."""
+        named = {"robot": robot, "radius": radius}
         with Run.read(run) as opened:
-            return cls(
-                opened.policy(), Controller.load(controller), CameraSensor.of(opened.settings)
-            )
+            settings = opened.settings.changed(**{k: v for k, v in named.items() if v is not None})
+            control = Controller.load(controller, settings.robot_description())
+            return cls(opened.policy(), control, settings)
+
+    def route(
+        self,
+        start: Sequence[float] | Floats,
+        goal: Sequence[float] | Floats,
+        world: World | Path | str | None = None,
+    ) -> Floats:
+        """Return the policy's route as rows of x and y, by default on the run's own world."""
+        if not self.policy.learns_routes:
+            raise InputError(f"the {self._settings.policy} policy plans no whole routes")
+        world = self._own_world if world is None else _as_world(world)
+        pose, end = (*as_numbers(start, "the start"), 0.0), as_numbers(goal, "the goal")
+        Task.between(world, pose, end, self.robot)  # says why, if there is no route
+        return self._plan(world, end).route(self.robot.standing(pose), np.zeros(self.robot.nv))
 
     def reset(
-        self, world: World, goal: Sequence[float] | Floats, *, picture: Array | None = None
+        self,
+        world: World | Path | str,
+        goal: Sequence[float] | Floats,
+        *,
+        picture: Array | None = None,
     ) -> None:
         """Start an episode toward `goal`, an x and a y in the world's frame.
 
         A policy that sees takes a `picture` of the empty maze, as RGB bytes that just cover the
         world, and reads only the world's size and place. With none, our camera takes it.
         """
-        if np.shape(goal) != (2,):
-            raise InputError(f"the goal is an x and a y, not an array of shape {np.shape(goal)}")
-        point = float(goal[0]), float(goal[1])
+        world, point = _as_world(world), as_numbers(goal, "the goal")
         world.check_free(point, "the goal")
-        briefing = replace(self.policy.briefing, view=self._eye.look(world, picture))
-        self._episode, self._step = (
-            (world, Pilot(self.policy.briefed(briefing).plan(world, point))),
-            0,
-        )
+        self._episode, self._step = (world, Pilot(self._plan(world, point, picture))), 0
 
     def act(self, qpos: ArrayLike, qvel: ArrayLike) -> Floats:
-        """Return the eight torques, within -1 and 1, for the next 0.1 s."""
+        """Return the action for the next 0.1 s: the ant's eight torques, or m/s and rad/s."""
         if self._episode is None:
             raise InputError("call reset(world, goal) before act")
         world, pilot = self._episode
-        qpos, qvel = np.asarray(qpos, float), np.asarray(qvel, float)
-        ant.check_state(qpos, qvel)
+        try:
+            qpos, qvel = np.asarray(qpos, float), np.asarray(qvel, float)
+        except (TypeError, ValueError):
+            raise InputError("qpos and qvel must be lists of numbers") from None
+        self.robot.check_state(qpos, qvel)
         subgoal = pilot.subgoal(self._step, qpos, qvel)
         self._step += 1
-        return np.asarray(self.controller.torques([world], qpos[None], qvel[None], [subgoal])[0])
+        return np.asarray(self.controller.actions([world], qpos[None], qvel[None], [subgoal])[0])
+
+    @cached_property
+    def _own_world(self) -> World:
+        if (world := self._settings.worlds().fixed) is None:
+            raise InputError(
+                f"this run's '{self._settings.world}' has many mazes; name one with world="
+            )
+        return world
+
+    def _plan(self, world: World, goal: Point, picture: Array | None = None) -> Plan:
+        briefing = Briefing(
+            robot=self.robot,
+            walls_known=self._settings.walls != "learned",
+            permanent=True,
+            view=self._camera.look(world, picture),
+        )
+        return self.policy.briefed(briefing).plan(world, goal)
+
+
+def _as_world(given: object) -> World:
+    if isinstance(given, World):
+        return given
+    if isinstance(given, str | Path) and Path(given).is_file():
+        return load_world(Path(given), scale=1.0, floors={})
+    shown = repr(str(given)) if isinstance(given, str | Path) else f"a {type(given).__name__}"
+    raise InputError(f"the world must be a World or the path of a map file, not {shown}")

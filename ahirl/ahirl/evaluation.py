@@ -8,25 +8,29 @@ from functools import cached_property, partial
 from typing import Any, NamedTuple, Self
 
 import numpy as np
+from joblib import Parallel, delayed
 
-from ahirl.forking import map_forked
 from ahirl.walking import Guide, Walk, walk
 from ahirl_core.arrays import Floats, Point
 from ahirl_core.mazes import Split
 from ahirl_core.progress import progress_bar
+from ahirl_core.robots import ANT
 from ahirl_core.tasks import Outcome, Task
 from ahirl_core.worlds import Worlds
 from ahirl_high_level.pilot import HeldSubgoal, Pilot
-from ahirl_high_level.policy import Policy
+from ahirl_high_level.policies import POLICIES
+from ahirl_high_level.policy import Plan, Policy
 from ahirl_high_level.settings import Settings
 from ahirl_high_level.vision.camera_sensor import CameraSensor
 from ahirl_low_level.controller import Controller
 from ahirl_operator.scripted import ScriptedOperator
 
 BATCH = 75  # episodes that are walked side by side
-BATCH_CELLS = 2_000_000  # of all their maps together, so that a large map fits in memory
+BATCH_AREA = 250_000  # square metres of all their maps together, so that their plans fit in memory
+WORKERS = 3  # threads that steer; with more they would only wait for Python's lock
 
-Steerer = Callable[[int, Task], Guide]
+# Given an episode's number and task, returns its guide and the task with its final step limit.
+Steering = Callable[[int, Task], tuple[Guide, Task]]
 
 
 class EpisodeResult(NamedTuple):
@@ -38,23 +42,34 @@ class EpisodeResult(NamedTuple):
     cost: float  # 0 with no judge
 
 
+class StraightPlan(Plan):
+    """Heads straight for the goal, whatever is in the way."""
+
+    def __init__(self, goal: Point) -> None:
+        self._goal = goal
+
+    def proposals(self, qpos: Floats, qvel: Floats) -> Floats:
+        """Return the goal for each robot."""
+        return np.tile(self._goal, (len(qpos), 1))
+
+
 class OperatorGuide:
     """A scripted operator who steers alone."""
 
     def __init__(self, operator: ScriptedOperator, number: int, task: Task) -> None:
         self._operator, self._number, self._task = operator, number, task
-        self._leg: HeldSubgoal | None = None
+        self._held: HeldSubgoal | None = None
         self.attempts = 0
 
     def subgoal(self, step: int, qpos: Floats, qvel: Floats) -> Point:
         """Click again when the last click is used up."""
         task, position = self._task, (qpos.item(0), qpos.item(1))
-        if self._leg is None or self._leg.is_over(position, step):
-            self._leg = HeldSubgoal(
+        if self._held is None or self._held.is_over(position, step):
+            self._held = HeldSubgoal(
                 self._operator.click(task.world, task.goal, position, self._number, step), step
             )
             self.attempts += 1
-        return self._leg.subgoal
+        return self._held.subgoal
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -62,7 +77,8 @@ class Evaluation:
     """A fixed set of episodes. `judge` is the operator whose hidden cost measures excess cost."""
 
     worlds: Worlds
-    controller: Controller
+    settings: Settings = field(default_factory=Settings)  # say what the policy is told
+    controller: Controller | None = None  # by default, the shipped one of the worlds' robot
     eye: CameraSensor = field(default_factory=CameraSensor)
     episodes: int = 300
     seed: int = 0
@@ -73,83 +89,101 @@ class Evaluation:
 
     @classmethod
     def of(cls, worlds: Worlds, run_seed: int, **fields: Any) -> Self:
-        """Make the exam of a run. On `floors`, the run's seed says what each type costs."""
+        """Make the evaluation of a run. On `floors`, the run's seed says what each type costs."""
         judge = ScriptedOperator("scripted", run_seed) if worlds.name == "floors" else None
         return cls(worlds=worlds, judge=judge, **fields)
 
     def task(self, number: int) -> Task:
-        """Deal one episode."""
+        """Generate one episode."""
         return self.worlds.task(self.seed, number, self.split)
+
+    def plan(self, policy: Policy, task: Task) -> Plan:
+        """Apply a policy to a task, with all that it is told about the world."""
+        view = self.eye.look(task.world) if policy.sees else None
+        briefing = replace(self.settings.briefing(self.worlds), view=view)
+        return policy.briefed(briefing).plan(task.world, task.goal)
 
     def walks(self, policy: Policy) -> list[Walk]:
         """Let a policy walk all the episodes at once."""
-        return self._walk(self._pilots(policy), self.eye, range(self.episodes))
+        return self._walk(_piloted(partial(self.plan, policy)), range(self.episodes), self.cores)
 
-    def marks(self, policy: Policy) -> list[EpisodeResult]:
-        """Let a policy walk the episodes, and keep only their marks."""
-        return self._marks(
-            self._pilots(policy), self.eye, forks=not policy.sees
-        )  # OpenGL can't fork
+    def results(self, policy: Policy) -> list[EpisodeResult]:
+        """Let a policy walk the episodes, and keep only what counts of each."""
+        # The camera's OpenGL belongs to one thread.
+        return self._results(_piloted(partial(self.plan, policy)), 1 if policy.sees else WORKERS)
 
-    def operator_marks(self, operator: ScriptedOperator) -> list[EpisodeResult]:
-        """Let a scripted operator steer the episodes."""
-        return self._marks(partial(OperatorGuide, operator), CameraSensor(), forks=True)
+    def operator_results(self, operator: ScriptedOperator) -> list[EpisodeResult]:
+        """Let a scripted operator steer the episodes, with the brake that its clicks get."""
+        return self._results(lambda number, task: (OperatorGuide(operator, number, task), task))
 
     def score(self, policy: Policy) -> dict[str, float]:
         """Return success, falls, timeouts, attempts and, with a judge, excess cost."""
-        marks = self.marks(policy)
-        score = shares(Counter(mark.outcome for mark in marks))
-        score["attempts"] = sum(mark.attempts for mark in marks) / len(marks)
+        return self._score(self.results(policy))
+
+    def straight_score(self) -> dict[str, float]:
+        """Score walking straight at the goal, which needs no clicks."""
+        return self._score(self._results(_piloted(lambda task: StraightPlan(task.goal))))
+
+    def hand_set_score(self) -> dict[str, float]:
+        """Score the planner with a hand-set distance from walls, which needs no clicks."""
+        told = replace(self, settings=self.settings.changed(walls="known"))
+        return self._score(told.results(POLICIES["planner"](self.seed)))
+
+    def _score(self, results: list[EpisodeResult]) -> dict[str, float]:
+        score = shares(Counter(each.outcome for each in results))
+        score["attempts"] = sum(each.attempts for each in results) / len(results)
         if self.judge:
             spent = sum(
-                mark.cost if mark.outcome is Outcome.SUCCESS else max(mark.cost, 2 * reference)
-                for mark, reference in zip(marks, self._operator_costs, strict=True)
+                each.cost if each.outcome is Outcome.SUCCESS else max(each.cost, 2 * reference)
+                for each, reference in zip(results, self._reference_costs, strict=True)
             )
-            score["excess_cost"] = spent / sum(self._operator_costs) - 1
+            score["excess_cost"] = spent / sum(self._reference_costs) - 1
         return score
 
-    def _pilots(self, policy: Policy) -> Steerer:
-        told = Settings().briefing(self.worlds)
-
-        def pilot(_: int, task: Task) -> Pilot:
-            briefed = policy.briefed(replace(told, view=self.eye.look(task.world)))
-            return Pilot(briefed.plan(task.world, task.goal))
-
-        return pilot
-
     @cached_property
-    def _operator_costs(self) -> list[float]:
-        return [mark.cost for mark in self.operator_marks(self.judge)] if self.judge else []
+    def _reference_costs(self) -> list[float]:
+        return [each.cost for each in self.operator_results(self.judge)] if self.judge else []
 
-    def _walk(
-        self, steerer: Steerer, eye: CameraSensor, numbers: range, threads: int = 0
-    ) -> list[Walk]:
-        tasks = {n: self.task(n) for n in numbers}
-        return walk(tasks, steerer, self.controller, threads or self.cores)
+    def _walk(self, steering: Steering, numbers: range, threads: int) -> list[Walk]:
+        guides, tasks = zip(*(steering(n, self.task(n)) for n in numbers), strict=True)
+        controller = self.controller or Controller.load(robot=self.worlds.robot)
+        braked = isinstance(guides[0], OperatorGuide)
+        return walk(tasks, guides, controller, by_operator=braked, threads=threads)
 
-    def _marks(self, steerer: Steerer, eye: CameraSensor, *, forks: bool) -> list[EpisodeResult]:
-        cells = self.worlds.fixed.coarse.walls.size if self.worlds.fixed else 1
-        size, numbers = min(BATCH, BATCH_CELLS // cells), range(self.episodes)
+    def _results(self, steering: Steering, workers: int = WORKERS) -> list[EpisodeResult]:
+        """Walk batches on several threads. Physics and search release Python's lock."""
+        area = int(self.worlds.fixed.extent.prod()) if self.worlds.fixed else 1
+        size, numbers = min(BATCH, BATCH_AREA // area), range(self.episodes)
         batches = [numbers[first : first + size] for first in numbers[::size]]
-        workers = min(len(batches), self.cores or len(os.sched_getaffinity(0))) if forks else 1
+        cores = self.cores or len(os.sched_getaffinity(0))
+        workers = min(workers, len(batches), cores)
 
-        def mark(batch: range) -> list[EpisodeResult]:
+        def walk_batch(batch: range) -> list[EpisodeResult]:
             return [
                 EpisodeResult(
                     w.outcome, len(w.path) - 1, w.attempts, path_cost(judge, w) if judge else 0.0
                 )
-                for w in self._walk(steerer, eye, batch, threads=int(workers > 1))
+                for w in self._walk(steering, batch, cores // workers)
             ]
 
-        judge, marks = self.judge, list[EpisodeResult]()
-        about: dict[str, Any] = {"unit": "episode", "leave": False, "delay": 1}
-        with progress_bar(
-            None, "evaluating", self.episodes, shown=self.progress, **about
-        ) as progress:
-            for batch in map_forked(mark, batches, workers):
-                marks += batch
+        judge, results = self.judge, list[EpisodeResult]()
+        about = {"unit": "episode", "leave": False, "delay": 1, "shown": self.progress}
+        parallel = Parallel(workers, backend="threading", return_as="generator")
+        with progress_bar(None, "evaluating", self.episodes, **about) as progress:
+            for batch in parallel(map(delayed(walk_batch), batches)):
+                results += batch
                 progress.update(len(batch))
-        return marks
+        return results
+
+
+def _piloted(plan_for: Callable[[Task], Plan]) -> Steering:
+    def steering(_: int, task: Task) -> tuple[Guide, Task]:
+        plan, robot = plan_for(task), task.robot
+        if robot != ANT:  # whose time goes by the shortest route, and not by the planned one
+            task = task.with_time_for(plan.route(robot.standing(task.start), np.zeros(robot.nv)))
+        return Pilot(plan), task
+
+    return steering
 
 
 def shares(outcomes: Counter[Outcome]) -> dict[str, float]:

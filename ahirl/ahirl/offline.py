@@ -25,8 +25,7 @@ from ahirl_high_level.store import Store
 from ahirl_high_level.vision.camera_sensor import CameraSensor
 from ahirl_low_level.controller import Controller
 from ahirl_operator.scripted import ScriptedOperator
-from ahirl_sim import ant
-from ahirl_sim.physics import Ants
+from ahirl_sim.physics import Physics
 
 
 class Lesson:
@@ -46,7 +45,7 @@ class Lesson:
         self.learner = learner or Learner(Store(), Checkpoints(settings))
         self.dagger = Dagger(settings, self.worlds, self.learner, labels=labels, episodes=episodes)
         self._selector, self._operator, self._controller = Selector(settings), operator, controller
-        self._ants, self._eye = Ants(1), CameraSensor.of(settings)
+        self._ants, self._eye = Physics(self.worlds.robot), CameraSensor.of(settings)
         self.steps = 0
 
     def teach(self, *, labels: int | None = None, episodes: int | None = None) -> Policy:
@@ -70,11 +69,11 @@ class Lesson:
                 dagger.begin(action.episode, self._selector.choose(action).start)
             case Reset(episode, task):
                 self._task = task
-                ants.reset(0, task.world, ant.standing(task.start))
+                ants.reset(0, task.world, task.robot.standing(task.start))
                 dagger.observe(episode, 0, ants.qpos[0].copy(), ants.qvel[0].copy())
             case Steer(episode, step, subgoal, by):
                 state = [self._task.world], ants.qpos, ants.qvel, [subgoal]
-                ants.step(self._controller.torques(*state, by_operator=by is Steering.OPERATOR))
+                ants.step(self._controller.actions(*state, by_operator=by is Steering.OPERATOR))
                 self.steps += 1
                 dagger.observe(episode, step + 1, ants.qpos[0].copy(), ants.qvel[0].copy())
             case Ask(episode, moment, _, attempt):

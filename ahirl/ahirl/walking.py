@@ -1,62 +1,65 @@
-"""Walking many episodes at once, on batched physics."""
+"""Walking many episodes side by side, each to its end."""
 
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
-from typing import Protocol
+from collections.abc import Sequence
+from typing import NamedTuple, Protocol
 
 import numpy as np
 
 from ahirl_core.arrays import Floats, Point
 from ahirl_core.tasks import Outcome, Task
 from ahirl_low_level.controller import Controller
-from ahirl_sim import ant
-from ahirl_sim.physics import Ants
+from ahirl_sim.episodes import Episodes
 
 
 class Guide(Protocol):
     """Whoever steers one episode."""
 
-    attempts: int
+    attempts: int  # subgoals issued
 
     def subgoal(self, step: int, qpos: Floats, qvel: Floats) -> Point:
         """Return the subgoal for this step."""
 
 
-@dataclass(eq=False)
-class Walk:
+class Walk(NamedTuple):
     """One episode, as it was walked."""
 
-    number: int
     task: Task
-    outcome: Outcome = Outcome.RUNNING
-    attempts: int = 0
-    path: list[Point] = field(default_factory=list)
+    outcome: Outcome
+    attempts: int
+    qpos: Floats  # [step, nq], from the start to the end
+
+    @property
+    def path(self) -> Floats:
+        """Where the robot was, as [step, xy]."""
+        return self.qpos[:, :2]
 
 
 def walk(
-    tasks: Mapping[int, Task],
-    guide: Callable[[int, Task], Guide],
+    tasks: Sequence[Task],
+    guides: Sequence[Guide],
     controller: Controller,
+    *,
+    by_operator: bool = False,
     threads: int = 0,
 ) -> list[Walk]:
-    """Walk numbered tasks side by side, each to its end."""
-    walks = [Walk(number, task, path=[task.start[:2]]) for number, task in tasks.items()]
-    ants, guides = Ants(len(walks), threads=threads), [guide(*each) for each in tasks.items()]
-    for slot, task in enumerate(tasks.values()):
-        ants.reset(slot, task.world, ant.standing(task.start))
-    slots, step = list(range(len(walks))), 0
+    """Let each guide steer its task. The subgoals are braked if they are `by_operator`."""
+    episodes = Episodes(controller.robot, len(tasks), threads=threads)
+    for slot, task in enumerate(tasks):
+        episodes.begin(slot, task)
+    slots, worlds = list(range(len(tasks))), [task.world for task in tasks]
+    history, outcomes = [episodes.qpos.copy()], dict[int, Outcome]()
     while slots:
-        qpos, qvel = ants.qpos[slots], ants.qvel[slots]
+        step, qpos, qvel = len(history) - 1, episodes.qpos[slots], episodes.qvel[slots]
         states = zip(slots, qpos, qvel, strict=True)
         subgoals = [guides[slot].subgoal(step, q, v) for slot, q, v in states]
-        worlds = [walks[slot].task.world for slot in slots]
-        ants.step(controller.torques(worlds, qpos, qvel, subgoals), np.array(slots))
-        step, qpos = step + 1, ants.qpos[slots]
-        places = zip(slots, qpos[:, :2].tolist(), ant.uprightness(qpos).tolist(), strict=True)
-        for slot, (x, y), upright in places:
-            each = walks[slot]
-            each.path.append((x, y))
-            each.outcome = each.task.outcome_at((x, y), upright, step)
-            each.attempts = guides[slot].attempts
-        slots = [slot for slot in slots if not walks[slot].outcome]
-    return walks
+        actions = controller.actions(worlds, qpos, qvel, subgoals, by_operator=by_operator)
+        if any(now := episodes.step(actions, slots)):
+            outcomes |= {slot: each for slot, each in zip(slots, now, strict=True) if each}
+            slots = [slot for slot in slots if slot not in outcomes]
+            worlds = [tasks[slot].world for slot in slots]
+        history.append(episodes.qpos.copy())
+    states_by_slot = np.stack(history, axis=1)
+    return [
+        Walk(task, outcomes[slot], guides[slot].attempts, states_by_slot[slot, : steps + 1])
+        for slot, (task, steps) in enumerate(zip(tasks, episodes.steps, strict=True))
+    ]

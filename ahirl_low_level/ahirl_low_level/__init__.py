@@ -1,1 +1,1 @@
-"""The controller that walks the ant to a subgoal, and its training."""
+"""Each robot's controller, which takes it to a subgoal, and the training of the ant's."""

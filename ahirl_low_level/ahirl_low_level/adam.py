@@ -1,4 +1,7 @@
-"""torch's Adam as a function. Its optimiser classes take seconds to import their compiler."""
+"""torch's own Adam step, without its optimiser class.
+
+The class imports torch's compiler, which took 1.5 s, and made a DDPG update 13% slower.
+"""
 
 from dataclasses import dataclass
 from typing import Self
@@ -19,16 +22,16 @@ class Adam:
 
     @classmethod
     def of(cls, weights: list[Tensor]) -> Self:
-        """Start afresh."""
+        """Begin with zero moments and no updates."""
         first, second = ([torch.zeros_like(each) for each in weights] for _ in range(2))
         return cls(weights, first, second, [torch.zeros(()) for _ in weights])
 
     def slopes(self, loss: Tensor) -> list[Tensor]:
-        """Return the gradient."""
+        """Return the gradient of `loss` with respect to each weight."""
         return list(torch.autograd.grad(loss, self.weights))
 
     def step(self, slopes: list[Tensor], rate: float) -> None:
-        """Descend."""
+        """Take one Adam step along the gradient `slopes`, at a learning rate."""
         state = self.weights, slopes, self.first, self.second, list[Tensor](), self.counts
         adam(
             *state,

@@ -14,6 +14,7 @@ from torch.nn.functional import linear, mse_loss
 
 from ahirl_core.arrays import Floats
 from ahirl_low_level.adam import Adam
+from ahirl_low_level.threads import one_thread
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -39,7 +40,7 @@ class Transitions(NamedTuple):
 
 
 class Network(nn.Module):
-    """A multilayer perceptron with ReLU."""
+    """A multilayer perceptron with ReLU. With `nn.Linear` modules an update took 10% longer."""
 
     def __init__(self, sizes: tuple[int, ...], generator: torch.Generator) -> None:
         super().__init__()
@@ -78,11 +79,13 @@ class DDPG:
         self._actor_adam = Adam.of(list(self.actor.parameters()))
         self._critic_adam = Adam.of(list(self.critic.parameters()))
 
+    @one_thread()
     @torch.no_grad()
     def act(self, observation: Floats) -> Floats:
         """Return the actor's action, without exploration."""
         return self.actor.forward(torch.from_numpy(observation)).tanh_().numpy()
 
+    @one_thread()
     def learn(self, transitions: Transitions, batch: int, pace: float = 1.0) -> None:
         """Update on each batch in turn, at `pace` times the learning rates."""
         fields = (torch.from_numpy(np.asarray(each, np.float32)) for each in transitions)

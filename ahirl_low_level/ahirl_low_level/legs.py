@@ -5,18 +5,18 @@ from types import SimpleNamespace
 import numpy as np
 
 from ahirl_core.arrays import Array, Floats, Ints
+from ahirl_core.robots import ANT
 from ahirl_low_level.ddpg import DDPG, DDPGSettings, Transitions
 from ahirl_low_level.observation import FAR, SIZE, observe
 from ahirl_low_level.practice import BodyState
 from ahirl_low_level.symmetry import fold, fold_torques, unfold_torques
-from ahirl_sim import ant
 
 
 class Legs:
     """Subgoals are in the map frame. The networks see them folded, in the heading frame."""
 
     def __init__(self, settings: DDPGSettings, seed: int, far: float = FAR) -> None:
-        self.ddpg = DDPG(observations=SIZE, actions=ant.NU, settings=settings, seed=seed)
+        self.ddpg = DDPG(observations=SIZE, actions=ANT.nu, settings=settings, seed=seed)
         self._far = far
 
     def act(self, now: BodyState, subgoal: Array, noise: Floats | float = 0.0) -> Floats:

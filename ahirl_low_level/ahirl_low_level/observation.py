@@ -6,6 +6,7 @@ Points in the plane are complex numbers, so that turning one is a product.
 import numpy as np
 
 from ahirl_core.arrays import Array, Bools, Floats
+from ahirl_core.robots import ANT, uprightness
 from ahirl_sim import ant
 
 BODY_SIZE = 26
@@ -35,8 +36,8 @@ def observe_body(qpos: Floats, qvel: Floats) -> tuple[Floats, Array]:
     turn = np.exp(-2j * np.arctan2(qpos[:, 6], qpos[:, 3]))
     body, pairs = np.empty((len(qpos), BODY_SIZE), np.float32), np.empty((len(qpos), 2), complex)
     pairs[:, 0], pairs[:, 1] = -4j * plane(qpos[:, 4:]) * twist.conj(), plane(qvel) * turn / 2
-    body[:, 0] = 4 * (qpos[:, 2] - ant.STANDING_HEIGHT)
-    body[:, 1] = 1 - ant.uprightness(qpos)
+    body[:, 0] = 4 * (qpos[:, 2] - ANT.height)
+    body[:, 1] = 1 - uprightness(qpos)
     body[:, UP : VELOCITY + 2] = pairs.view(float)
     body[:, VELOCITY + 2 : JOINTS] = qvel[:, 2:6] / 2
     body[:, JOINTS:JOINT_SPEEDS] = 2 * (qpos[:, 7:] * JOINT_SIGNS - _REST)

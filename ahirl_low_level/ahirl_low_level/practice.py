@@ -6,10 +6,11 @@ from typing import NamedTuple
 import numpy as np
 
 from ahirl_core.arrays import Array, Bools, Floats
+from ahirl_core.robots import ANT, CONTROL_STEP, uprightness
 from ahirl_core.tasks import FALLEN
 from ahirl_low_level.observation import observe_body, plane
-from ahirl_sim import ant
-from ahirl_sim.physics import Ants
+from ahirl_sim.episodes import Episodes
+from ahirl_sim.physics import Physics
 
 REACHED = 0.5  # m
 SUBGOAL_RANGE = (1.0, 4.0)  # m
@@ -25,13 +26,13 @@ EPISODE_STEPS = 150
 
 def progress_reward(before: Array, after: Array) -> Floats:
     """Reward coming closer, given the subgoal's offset before and after a step."""
-    gain = (np.abs(before) - np.abs(after)) / ant.CONTROL_STEP
+    gain = (np.abs(before) - np.abs(after)) / CONTROL_STEP
     return np.minimum(gain, TOP_SPEED) / TOP_SPEED
 
 
 def posture_reward(qpos: Floats, qvel: Floats) -> Floats:
     """Punish tilting, rocking and jumping, which come before every fall."""
-    upright = ant.uprightness(qpos)
+    upright = uprightness(qpos)
     tilt, jump = np.minimum(1 - upright, 0.4), np.maximum(qpos[:, 2] - JUMP_HEIGHT, 0)
     penalty = TILT_PENALTY * tilt + ROCKING_PENALTY * np.hypot(qvel[:, 3], qvel[:, 4])
     return -penalty - JUMP_PENALTY * jump - FALL_PENALTY * (upright < FALLEN)
@@ -51,7 +52,7 @@ class BodyState:
     turn: Array
 
     @classmethod
-    def of(cls, ants: Ants) -> "BodyState":
+    def of(cls, ants: Physics | Episodes) -> "BodyState":
         """Look at the ants as they are now."""
         body, turn = observe_body(ants.qpos, ants.qvel)
         return cls(body, plane(ants.qpos), turn)
@@ -77,7 +78,7 @@ class Practice:
         self, count: int, rng: np.random.Generator, *, threads: int = 0, shove: float = 0.0
     ) -> None:
         """`shove` is the chance, each step, that an ant is knocked as a wall would knock it."""
-        self.ants, self._rng, self._shove = Ants(count, threads=threads), rng, shove
+        self.ants, self._rng, self._shove = Physics(ANT, count, threads=threads), rng, shove
         self.subgoal = np.zeros(count, complex)
         self._age = rng.integers(EPISODE_STEPS, size=count)
         self._restart(np.ones(count, bool))
@@ -91,7 +92,7 @@ class Practice:
         after = BodyState.of(self.ants)
         posture, fell = (
             posture_reward(self.ants.qpos, self.ants.qvel),
-            ant.uprightness(self.ants.qpos) < FALLEN,
+            uprightness(self.ants.qpos) < FALLEN,
         )
 
         self._age += 1
@@ -108,10 +109,10 @@ class Practice:
 
     def _restart(self, which: Bools) -> None:
         for index in np.flatnonzero(which).tolist():
-            qpos = ant.standing((0.0, 0.0, 0.0))
+            qpos = ANT.standing((0.0, 0.0, 0.0))
             if self._rng.random() < 0.3:  # dropped with straight legs, as other suites start it
                 qpos[2], qpos[7:] = 0.75, 0.0
-                qpos += self._rng.uniform(-0.1, 0.1, ant.NQ)
+                qpos += self._rng.uniform(-0.1, 0.1, ANT.nq)
                 qpos[3:7] /= np.linalg.norm(qpos[3:7])
             self.ants.reset(index, None, qpos)
             self.subgoal[index] = draw_subgoals(self._rng, 1)[0]

@@ -5,19 +5,19 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 
 import numpy as np
-import torch
 
 from ahirl_core.arrays import Floats
+from ahirl_core.robots import ANT, uprightness
 from ahirl_core.seeds import stream
 from ahirl_core.tasks import FALLEN
 from ahirl_low_level.controller import Controller
 from ahirl_low_level.ddpg import DDPGSettings, Transitions
+from ahirl_low_level.gait import Gait
 from ahirl_low_level.legs import Legs
 from ahirl_low_level.observation import observe
 from ahirl_low_level.practice import REACHED, BodyState, Practice, draw_subgoals, progress_reward
 from ahirl_low_level.replay import Replay
-from ahirl_sim import ant
-from ahirl_sim.physics import Ants
+from ahirl_sim.physics import Physics
 
 TRIAL_STEPS = 50
 HINDSIGHT_STEPS = 20
@@ -45,7 +45,6 @@ class Training:
     """Goal-conditioned DDPG. Physics runs on one core while the networks learn on another."""
 
     def __init__(self, settings: TrainingSettings) -> None:
-        torch.set_num_threads(1)
         self.settings = settings
         self._legs = Legs(settings.ddpg, settings.seed)
         self._replay = Replay(steps=min(settings.steps, settings.replay_steps), ants=settings.ants)
@@ -60,7 +59,7 @@ class Training:
         with ThreadPoolExecutor(1) as physics:
             for step in range(settings.steps):
                 before, learning = practice.now, step >= settings.random_steps
-                noise = self._rng.normal(0, settings.noise if learning else 1, (len(ants), ant.NU))
+                noise = self._rng.normal(0, settings.noise if learning else 1, (len(ants), ANT.nu))
                 torques = self._legs.act(before, practice.subgoal, noise)
                 stepping = physics.submit(practice.step, torques)
                 if learning:
@@ -70,10 +69,14 @@ class Training:
                 self._replay.add(ants, ended, posture=posture, fell=fell, **fields)
                 yield step
 
-    def controller(self) -> Controller:
-        """Return the controller as it is now."""
+    def gait(self) -> Gait:
+        """Return the actor as it is now."""
         weights = self._legs.ddpg.target_actor.state_dict()
-        return Controller({name: value.numpy().copy() for name, value in weights.items()})
+        return Gait({name: value.numpy().copy() for name, value in weights.items()})
+
+    def controller(self) -> Controller:
+        """Return the ant's controller with that actor."""
+        return Controller(ANT, self.gait())
 
     def _sample(self) -> Transitions:
         """Give each drawn step a new subgoal: a place that the ant came to, or any."""
@@ -89,14 +92,14 @@ class Training:
 
 def reach_rate(act: Callable[[Floats], Floats], trials: int = 1000, seed: int = 0) -> float:
     """Return the share of subgoals 1 to 4 m away that standing ants reach in 5 s without a fall."""
-    ants, subgoals = Ants(trials), draw_subgoals(stream(seed, "trials"), trials)
+    ants, subgoals = Physics(ANT, trials), draw_subgoals(stream(seed, "trials"), trials)
     for index in range(trials):
-        ants.reset(index, None, ant.standing((0.0, 0.0, 0.0)))
+        ants.reset(index, None, ANT.standing((0.0, 0.0, 0.0)))
     walking, reached = np.arange(trials), 0
     for _ in range(TRIAL_STEPS):
         now = BodyState.of(ants)
         ants.step(act(observe(now.body, now.offset(subgoals))[walking]), walking)
-        walking = walking[ant.uprightness(ants.qpos[walking]) >= FALLEN]
+        walking = walking[uprightness(ants.qpos[walking]) >= FALLEN]
         there = np.abs(BodyState.of(ants).offset(subgoals)[walking]) < REACHED
         walking, reached = walking[~there], reached + int(there.sum())
         if len(walking) == 0:

@@ -9,13 +9,12 @@ from functools import lru_cache
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.spatial.transform import Rotation
 
 from ahirl_core.arrays import Floats, Point
 from ahirl_core.tasks import SUCCESS_RADIUS
 from ahirl_core.world import World
 from ahirl_operator.scene import Choice, Scene
-from ahirl_sim import skeleton
+from ahirl_sim import ant
 
 Colour = tuple[int, int, int]
 
@@ -122,14 +121,7 @@ def proposal_height(world: World, proposal: Point) -> float:
 
 def legs(qpos: Floats) -> Floats:
     """Return both ends of each leg segment, in the map frame."""
-    turns = [qpos[3:7], *(link.turn(qpos) for link in skeleton.LINKS)]
-    body, *joints = Rotation.from_quat(turns, scalar_first=True).as_matrix()
-    frames, segments = {skeleton.BASE: (qpos[:3], body)}, []
-    for link, joint in zip(skeleton.LINKS, joints, strict=True):
-        place, turn = frames[link.parent]
-        place, turn = frames[link.name] = place + turn @ link.origin, turn @ joint
-        segments.append((place, place + turn @ link.tip))
-    return np.array(segments)
+    return np.array([solid[:2] for solid in ant.AntBody.skeleton.solids_at(qpos)[1:]])
 
 
 def bounds(world: World) -> tuple[Floats, Floats]:

@@ -5,9 +5,9 @@ from collections.abc import Callable, Hashable
 from dataclasses import dataclass
 
 from ahirl_core.arrays import Point, Pose
+from ahirl_core.robots import heading
 from ahirl_high_level.labels import Kind
 from ahirl_operator.scene import Request, Scene, Tick
-from ahirl_sim import ant
 
 DOUBLE_CLICK = 0.5  # s from a release to the next press
 SAME_SPOT = 0.3  # m
@@ -88,7 +88,7 @@ class Gestures:
             return False
         if verb or not self._scene.progress.teaching:
             qpos = self._scene.episode.qpos
-            yaw = 0.0 if qpos is None else float(ant.heading(qpos))
+            yaw = 0.0 if qpos is None else float(heading(qpos))
             self._send(Command(press.tick, verb or "goal", (*point, yaw)))
         else:
             self._send(Click(press.tick, Kind.ASKED if press.request else Kind.CORRECTION, point))

@@ -1,6 +1,7 @@
 """The overhead camera, rendered by MuJoCo with no display."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -11,7 +12,7 @@ from ahirl_core.arrays import Array, Floats
 from ahirl_core.errors import InputError
 from ahirl_core.mazes import FLOOR_NAMES
 from ahirl_core.world import WALL_HEIGHT, World
-from ahirl_sim import ant, skeleton
+from ahirl_sim.skeleton import Solid
 
 PIXELS_PER_METRE = 20  # 340 x 340 for a generated maze
 MAX_EXTENT = 100.0  # m
@@ -65,28 +66,26 @@ class Camera:
 
     def __init__(self) -> None:
         self._gl, self._context = _open_context(), None
-        scenery = '<light castshadow="false"/><camera name="overhead"/>'
-        self._model = model = mujoco.MjModel.from_xml_string(ant.mjcf(scenery))
+        self._model = model = mujoco.MjModel.from_xml_string(
+            '<mujoco><worldbody><light castshadow="false"/><camera/></worldbody></mujoco>'
+        )
         self._data = mujoco.MjData(model)
         model.vis.headlight.active, model.vis.quality.offsamples = False, 0
         model.vis.quality.shadowsize, model.vis.quality.numquads = 0, 4
         model.vis.quality.numslices = model.vis.quality.numstacks = 8
         model.light_specular[0], model.stat.extent = 0, 1.0
-        model.geom_rgba[:, :3], model.geom_group[0] = skeleton.COLOUR, 5  # hides the endless floor
         self._scene = mujoco.MjvScene(model, 1000)
         self._viewpoint, self._shown = mujoco.MjvCamera(), mujoco.MjvOption()
         self._viewpoint.type, self._viewpoint.fixedcamid = mujoco.mjtCamera.mjCAMERA_FIXED, 0
 
     def picture(
-        self, world: World, qpos: Floats | None = None, lighting: Lighting | None = None
+        self, world: World, solids: Sequence[Solid] = (), lighting: Lighting | None = None
     ) -> Array:
-        """Return RGB bytes as [row, col, channel]. With no `qpos` the maze is empty."""
+        """Return RGB bytes as [row, col, channel]. `solids` are a robot's, in the map frame."""
         size, boxes = pixels(world), _boxes(world)
         self._gl.make_current()
-        self._make_room(size, len(boxes))
+        self._make_room(size, len(boxes) + len(solids))
         self._aim(world, lighting or Lighting())
-        self._data.qpos[:] = ant.standing((0.0, 0.0, 0.0)) if qpos is None else qpos
-        self._shown.geomgroup[0] = qpos is not None
         mujoco.mj_fwdKinematics(self._model, self._data)
         scene, everything = self._scene, mujoco.mjtCatBit.mjCAT_ALL
         mujoco.mjv_updateScene(
@@ -97,6 +96,8 @@ class Camera:
         for half, centre, colour in boxes:
             mujoco.mjv_initGeom(scene.geoms[scene.ngeom], box, half, centre, turn, colour)
             scene.ngeom += 1
+        for solid in solids:
+            _add_solid(scene, solid)
 
         viewport, image = mujoco.MjrRect(0, 0, *size), np.empty((*size[::-1], 3), np.uint8)
         mujoco.mjr_render(viewport, scene, self._context)
@@ -110,9 +111,9 @@ class Camera:
             self._context.free()
         self._gl.free()
 
-    def _make_room(self, size: tuple[int, int], boxes: int) -> None:
-        if self._scene.maxgeom < (needed := boxes + self._model.ngeom):
-            self._scene = mujoco.MjvScene(self._model, 2 * needed)
+    def _make_room(self, size: tuple[int, int], shapes: int) -> None:
+        if self._scene.maxgeom < shapes:
+            self._scene = mujoco.MjvScene(self._model, 2 * shapes)
         buffer = self._model.vis.global_
         if self._context is None or (buffer.offwidth, buffer.offheight) != size:
             if self._context:
@@ -133,6 +134,21 @@ class Camera:
         if lighting.spot:
             model.light_pos[0] = (*world.to_map(world.extent * lighting.spot), world.extent.max())
             model.light_cutoff[0], model.light_exponent[0] = 90, 2
+
+
+def _add_solid(scene: mujoco.MjvScene, solid: Solid) -> None:
+    kinds, geom = mujoco.mjtGeom, scene.geoms[scene.ngeom]
+    start, end, colour = (
+        np.array(solid.start),
+        np.array(solid.end),
+        np.array([*solid.colour, 1], "f"),
+    )
+    size, level = np.full(3, solid.radius), np.eye(3).ravel()
+    mujoco.mjv_initGeom(geom, kinds.mjGEOM_SPHERE, size, start, level, colour)
+    if solid.start != solid.end:
+        kind = kinds.mjGEOM_CAPSULE if solid.rounded else kinds.mjGEOM_CYLINDER
+        mujoco.mjv_connector(geom, kind, solid.radius, start, end)
+    scene.ngeom += 1
 
 
 def _boxes(world: World) -> list[tuple[Floats, Floats, Floats]]:

@@ -1,4 +1,4 @@
-"""Batched physics: many ants, each in a world of its own."""
+"""Batched physics: many robots of one kind, each in a world of its own."""
 
 import math
 import os
@@ -8,26 +8,25 @@ import numpy as np
 from mujoco.batch import Batch
 
 from ahirl_core.arrays import Floats, Ints
+from ahirl_core.robots import Robot
 from ahirl_core.world import WALL_HEIGHT, World
-from ahirl_sim import ant
+from ahirl_sim.bodies import body_of
+from ahirl_sim.body import SUBSTEPS, WALL_SLOTS
 
-# The model holds only the walls nearest to its ant, so a step costs the same on any map.
-WALL_SLOTS = 12
-_TOUCH = ant.REACH + 0.4  # m within which a wall may be touched during one step
 _PARKED = (0.0, 0.0, -100.0)
 
 
-class Ants:
-    """`qpos` and `qvel` are live arrays with a row for each ant.
+class Physics:
+    """`qpos` and `qvel` are live arrays with a row for each robot.
 
-    An ant's motion is the same to the bit whatever the batch size and thread count.
+    A robot's motion is the same to the bit whatever the batch size and thread count.
     """
 
-    def __init__(self, count: int, *, threads: int = 0, integrator: str = "implicitfast") -> None:
+    def __init__(self, robot: Robot, count: int = 1, *, threads: int = 0) -> None:
+        """With `threads` at 0, all cores are used."""
+        self.robot, self._body = robot, body_of(robot)
         slot = '<geom type="box" size="1 1 1" pos="{} {} {}" euler="0 0 1" conaffinity="1"/>'
-        model = mujoco.MjModel.from_xml_string(
-            ant.mjcf(slot.format(*_PARKED) * WALL_SLOTS, integrator)
-        )
+        model = mujoco.MjModel.from_xml_string(self._body.mjcf(slot.format(*_PARKED) * WALL_SLOTS))
         # The midphase tree is built at compile time, and would not follow the walls.
         model.opt.disableflags |= mujoco.mjtDisableBit.mjDSBL_MIDPHASE
         self._batch = Batch(model, count, min(count, threads or len(os.sched_getaffinity(0))))
@@ -39,37 +38,36 @@ class Ants:
             for field in ("pos", "quat", "size", "rbound", "aabb")
         }
         self._worlds: list[World | None] = [None] * count
-        # An ant's walls are the right ones until it is `_leeway` from `_anchor`.
+        self._loaded = [1] * count  # walls in each robot's slots; at first, as if there were some
+        # A robot's walls are the right ones until it is `_leeway` from `_anchor`.
         self._anchor = np.zeros((count, 2))
         self._leeway = np.full(count, np.inf)
 
     def reset(self, index: int, world: World | None, qpos: Floats) -> None:
-        """Put one ant at rest in a world, or on an open floor."""
+        """Put one robot at rest in a world, or on an open floor."""
         self._batch.reset([index], stage=mujoco.mjtStage.mjSTAGE_NONE)
         self.qpos[index] = qpos
-        self._worlds[index] = world and world.coarse
+        self._worlds[index] = world
         self._load_walls(index)
 
-    def step(self, torques: Floats, indices: Ints | None = None) -> None:
-        """Advance all ants, or those at `indices`, by one control step."""
-        self._ctrl[slice(None) if indices is None else indices] = torques
+    def step(self, actions: Floats, indices: Ints | None = None) -> None:
+        """Advance all robots, or those at `indices`, by one control step."""
+        self._ctrl[slice(None) if indices is None else indices] = self._body.controls(actions)
         moved = self.qpos[:, :2] - self._anchor
-        for index in np.flatnonzero(np.hypot(moved[:, 0], moved[:, 1]) > self._leeway):
-            self._load_walls(int(index))
-        self._batch.step(indices, nstep=ant.SUBSTEPS)
+        for index in np.flatnonzero(np.hypot(moved[:, 0], moved[:, 1]) > self._leeway).tolist():
+            self._load_walls(index)
+        self._batch.step(indices, nstep=SUBSTEPS)
 
     def _load_walls(self, index: int) -> None:
-        world, slots = self._worlds[index], self._slots
+        world, slots, position = self._worlds[index], self._slots, self.qpos[index, :2]
+        near, leeway = self._body.walls_near(world, position) if world else (np.empty(0), np.inf)
+        self._anchor[index], self._leeway[index] = position, leeway
+        if not len(near) and not self._loaded[index]:
+            return
+        self._loaded[index] = len(near)
         slots["pos"][index], slots["size"][index] = _PARKED, 1.0
-        self._anchor[index], self._leeway[index] = self.qpos[index, :2], np.inf
-        if world is not None:
-            offset = np.abs(world.boxes[:, :2] - world.to_grid(self._anchor[index]))
-            distance = np.hypot(*np.maximum(offset - world.boxes[:, 2:], 0).T)
-            order = np.argsort(distance, kind="stable")
-            if len(order) > WALL_SLOTS:
-                self._leeway[index] = max(0.0, distance[order[WALL_SLOTS]] - _TOUCH)
-            near, half_yaw = world.boxes[order[:WALL_SLOTS]], world.origin[2] / 2
-            used = (index, slice(len(near)))
+        if world and len(near):
+            used, half_yaw = (index, slice(len(near))), world.origin[2] / 2
             slots["pos"][used] = slots["size"][used] = WALL_HEIGHT / 2
             slots["pos"][*used, :2] = world.to_map(near[:, :2])
             slots["size"][*used, :2] = near[:, 2:]

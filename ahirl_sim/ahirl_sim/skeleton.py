@@ -1,78 +1,123 @@
-"""The ant as links and joints, for drawing: its URDF, and where each link is."""
+"""A robot as links and joints, for drawing: its URDF, and where each link is."""
 
 import math
+from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
+from scipy.spatial.transform import Rotation
 
 from ahirl_core.arrays import Floats
-from ahirl_sim import ant
 
 BASE = "base_link"
-COLOUR = (0.8, 0.55, 0.3)
+
+Triple = tuple[float, float, float]
+
+
+class Solid(NamedTuple):
+    """A cylinder from `start` to `end`. Rounded, it is a capsule, or a sphere if they are equal."""
+
+    start: Triple
+    end: Triple
+    radius: float
+    colour: Triple  # red, green and blue, from 0 to 1
+    rounded: bool = True
 
 
 class Link(NamedTuple):
-    """A leg segment, from its own origin to `tip`. With no joint it is fixed to its parent."""
+    """A rigid part. With no joint it is fixed to its parent, and with no limits it turns freely."""
 
     name: str
     parent: str
-    origin: tuple[float, float, float]
-    tip: tuple[float, float, float]
+    origin: Triple  # in the parent's frame
+    solids: tuple[Solid, ...]  # in its own frame
     joint: str = ""
-    axis: tuple[float, float, float] = (0, 0, 1)
+    axis: Triple = (0, 0, 1)
     limits: tuple[float, ...] = ()  # degrees
 
-    def turn(self, qpos: Floats) -> Floats:
-        """Return the quaternion, w first, from the parent's frame to this one."""
-        half = qpos[7 + ant.JOINT_NAMES.index(self.joint)] / 2 if self.joint else 0.0
-        return np.array([math.cos(half), *np.multiply(self.axis, math.sin(half))])
+
+@dataclass(frozen=True)
+class Skeleton:
+    """The solids of the base, and the links on it: each after its parent, in the order of qpos."""
+
+    name: str
+    base: tuple[Solid, ...]
+    links: tuple[Link, ...]
+
+    @property
+    def colour(self) -> Triple:
+        """The robot's main colour."""
+        return self.base[0].colour
+
+    @cached_property
+    def joint_names(self) -> tuple[str, ...]:
+        """The hinges, whose angles are `qpos[7:]`."""
+        return tuple(link.joint for link in self.links if link.joint)
+
+    def turn(self, link: Link, qpos: Floats) -> Floats:
+        """Return the quaternion, w first, from a link's parent's frame to its own."""
+        half = qpos[7 + self.joint_names.index(link.joint)] / 2 if link.joint else 0.0
+        return np.array([math.cos(half), *np.multiply(link.axis, math.sin(half))])
+
+    def solids_at(self, qpos: Floats) -> list[Solid]:
+        """Return every solid in the map frame, always in the same order."""
+        turns = [qpos[3:7], *(self.turn(link, qpos) for link in self.links)]
+        body, *joints = Rotation.from_quat(turns, scalar_first=True).as_matrix()
+        frames = {BASE: (qpos[:3], body)}
+        placed = [_moved(solid, *frames[BASE]) for solid in self.base]
+        for link, joint in zip(self.links, joints, strict=True):
+            place, turn = frames[link.parent]
+            frames[link.name] = place + turn @ link.origin, turn @ joint
+            placed += [_moved(solid, *frames[link.name]) for solid in link.solids]
+        return placed
+
+    def urdf(self) -> str:
+        """Return the robot description. It holds shapes and joints, and no dynamics."""
+        links = [_link(BASE, self.base)]
+        links += [_link(link.name, link.solids) + _joint(link) for link in self.links]
+        return f'<robot name="{self.name}">{"".join(links)}\n</robot>'
 
 
-def _leg(leg: int) -> list[Link]:
-    x, y = ant.LEG_DIAGONALS[leg - 1]
-    fixed, thigh, shin = ((x * extent, y * extent, 0.0) for extent in ant.SEGMENTS)
-    along_x, along_y = (part / math.sqrt(2) for part in ant.ankle_axis(leg))
-    ankle = f"ankle_{leg}", (along_x, along_y, 0.0), tuple(ant.ankle_range(leg))
-    return [
-        Link(f"leg_{leg}", BASE, (0, 0, 0), fixed),
-        Link(f"thigh_{leg}", f"leg_{leg}", fixed, thigh, f"hip_{leg}", limits=ant.HIP_RANGE),
-        Link(f"shin_{leg}", f"thigh_{leg}", thigh, shin, *ankle),
-    ]
+def spaced(*numbers: float) -> str:
+    """Write numbers as URDF and MJCF take them."""
+    return " ".join(map(str, numbers))
 
 
-LINKS = [link for leg in range(1, 5) for link in _leg(leg)]
+def _moved(solid: Solid, place: Floats, turn: Floats) -> Solid:
+    start, end = (tuple((place + turn @ point).tolist()) for point in (solid.start, solid.end))
+    return solid._replace(start=start, end=end)
 
 
-def urdf() -> str:
-    """Return the robot description. It holds shapes and joints, and no dynamics."""
-    return f"""<robot name="ant">
-  <material name="shell"><color rgba="{_spaced(*COLOUR, 1)}"/></material>
-  <link name="{BASE}">{_visual(f'<sphere radius="{ant.TORSO_RADIUS}"/>', (0, 0, 0))}</link>
-  {"".join(map(_link, LINKS))}
-</robot>"""
+def _link(name: str, solids: tuple[Solid, ...]) -> str:
+    visuals = []
+    for solid in solids:
+        x, y, z = np.subtract(solid.end, solid.start).tolist()
+        if length := math.hypot(x, y, z):
+            middle = np.mean([solid.start, solid.end], axis=0).tolist()
+            rod = f'<cylinder radius="{solid.radius}" length="{length}"/>'
+            visuals.append(_visual(solid, rod, middle, math.acos(z / length), math.atan2(y, x)))
+        if solid.rounded:  # URDF has no capsule
+            ball = f'<sphere radius="{solid.radius}"/>'
+            visuals += [_visual(solid, ball, list(end)) for end in sorted({solid.start, solid.end})]
+    return f'\n  <link name="{name}">{"".join(visuals)}\n  </link>'
 
 
-def _link(link: Link) -> str:
-    x, y, _ = link.tip
-    rod = f'<cylinder radius="{ant.LEG_RADIUS}" length="{math.hypot(x, y)}"/>'
+def _visual(solid: Solid, shape: str, xyz: list[float], pitch: float = 0, yaw: float = 0) -> str:
+    colour = spaced(*solid.colour)
+    return f"""
+    <visual>
+      <origin xyz="{spaced(*xyz)}" rpy="0 {pitch} {yaw}"/><geometry>{shape}</geometry>
+      <material name="{colour}"><color rgba="{colour} 1"/></material>
+    </visual>"""
+
+
+def _joint(link: Link) -> str:
+    kind = "revolute" if link.limits else "continuous" if link.joint else "fixed"
     limit = '<limit lower="{}" upper="{}" effort="30" velocity="50"/>'
     return f"""
-  <link name="{link.name}">
-    {_visual(rod, (x / 2, y / 2, 0), (0, math.pi / 2, math.atan2(y, x)))}
-    {_visual(f'<sphere radius="{ant.LEG_RADIUS}"/>', link.tip)}
-  </link>
-  <joint name="{link.joint or link.name}" type="{"revolute" if link.joint else "fixed"}">
+  <joint name="{link.joint or link.name}" type="{kind}">
     <parent link="{link.parent}"/><child link="{link.name}"/>
-    <origin xyz="{_spaced(*link.origin)}"/><axis xyz="{_spaced(*link.axis)}"/>
-    {limit.format(*map(math.radians, link.limits)) if link.joint else ""}
+    <origin xyz="{spaced(*link.origin)}"/><axis xyz="{spaced(*link.axis)}"/>
+    {limit.format(*map(math.radians, link.limits)) if link.limits else ""}
   </joint>"""
-
-
-def _visual(shape: str, xyz: tuple[float, ...], rpy: tuple[float, ...] = (0, 0, 0)) -> str:
-    origin = f'<origin xyz="{_spaced(*xyz)}" rpy="{_spaced(*rpy)}"/>'
-    return f'<visual>{origin}<geometry>{shape}</geometry><material name="shell"/></visual>'
-
-
-def _spaced(*numbers: float) -> str:
-    return " ".join(map(str, numbers))

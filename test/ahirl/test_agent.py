@@ -7,16 +7,17 @@ import numpy as np
 import pytest
 
 from ahirl import Agent, InputError, World
-from ahirl_sim import ant
+from ahirl_core.robots import ANT
+from ahirl_sim.bodies import body_of
 
 WALLS = [[0, 0, 0], [1, 1, 0], [0, 0, 0]]
 
 
 def test_walks_round_a_wall_in_another_simulator_under_rk4(taught):
     wall = '<geom type="box" pos="-2 0 1" size="4 2 1" conaffinity="1"/>'
-    model = mujoco.MjModel.from_xml_string(ant.mjcf(wall, "RK4"))
+    model = mujoco.MjModel.from_xml_string(body_of(ANT).mjcf(wall, "RK4"))
     data, agent = mujoco.MjData(model), Agent.load(taught)
-    data.qpos[:] = ant.standing((-4, -4, 1))
+    data.qpos[:] = ANT.standing((-4, -4, 1))
     agent.reset(World.from_grid(WALLS, cell=4.0, origin=(-6.0, -6.0)), goal=(-4.0, 4.0))
     for _ in range(300):
         data.ctrl[:] = agent.act(data.qpos, data.qvel)

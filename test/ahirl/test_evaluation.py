@@ -10,6 +10,6 @@ def test_the_marks_are_the_same_on_any_number_of_cores(taught, controller):
         Worlds("floors"), 0, controller=controller, episodes=BATCH + 5, cores=1
     )
     policy = Agent.load(taught).policy
-    marks = evaluation.marks(policy)
+    marks = evaluation.results(policy)
     assert len(marks) == evaluation.episodes
-    assert replace(evaluation, cores=2).marks(policy) == marks
+    assert replace(evaluation, cores=2).results(policy) == marks

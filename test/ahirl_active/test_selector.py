@@ -6,14 +6,14 @@ import pytest
 from ahirl_active import scores
 from ahirl_active.selector import Selector
 from ahirl_core.errors import InputError
+from ahirl_core.robots import ANT
 from ahirl_core.worlds import Worlds
 from ahirl_high_level.actions import ChooseStart
 from ahirl_high_level.policies import POLICIES
 from ahirl_high_level.policy import Plan
 from ahirl_high_level.settings import Settings
-from ahirl_sim import ant
 
-AT = ant.at_rest(np.array([[1.0, 0, 0], [3.0, 0, 0]]))
+AT = ANT.at_rest(np.array([[1.0, 0, 0], [3.0, 0, 0]]))
 
 
 class Linear(Plan):

@@ -6,10 +6,10 @@ import pytest
 from gymnasium.utils.env_checker import check_env
 
 import ahirl_sim.env  # noqa: F401
+from ahirl_core.robots import ANT
 from ahirl_core.tasks import Outcome
 from ahirl_core.worlds import Worlds
-from ahirl_sim import ant
-from ahirl_sim.physics import Ants
+from ahirl_sim.physics import Physics
 
 
 @pytest.mark.parametrize("name", ["paper", "rooms", "floors"])
@@ -39,20 +39,24 @@ def test_paper_fixed_keeps_the_layout_of_its_seed():
 
 def test_outcomes():
     task = Worlds("rooms").task(0, 0, "test")
-    upright, (x, y) = ant.standing(task.start), task.goal
+    upright, (x, y) = ANT.standing(task.start), task.goal
     flipped = np.r_[upright[:3], 0, 1, 0, 0, upright[7:]]
     assert task.outcome(upright, 499) is Outcome.RUNNING
     assert task.outcome(upright, 500) is Outcome.TIMEOUT
-    assert task.outcome(flipped, 1) is task.outcome(ant.standing((0.5, 0.5, 0)), 1) is Outcome.FALL
-    assert task.outcome(ant.standing((x + 0.39, y, 0)), 1) is Outcome.SUCCESS
-    assert task.outcome(ant.standing((x + 0.41, y, 0)), 1) is Outcome.RUNNING
+    assert task.outcome(flipped, 1) is task.outcome(ANT.standing((0.5, 0.5, 0)), 1) is Outcome.FALL
+    assert task.outcome(ANT.standing((x + 0.39, y, 0)), 1) is Outcome.SUCCESS
+    assert task.outcome(ANT.standing((x + 0.41, y, 0)), 1) is Outcome.RUNNING
 
 
 def test_an_ant_moves_the_same_alone_and_in_a_batch():
-    task, alone, batch = Worlds("rooms").task(0, 0, "test"), Ants(1), Ants(5, threads=2)
-    alone.reset(0, task.world, ant.standing(task.start))
-    batch.reset(3, task.world, ant.standing(task.start))
-    for torques in np.random.default_rng(0).uniform(-1, 1, (100, 5, ant.NU)):
+    task, alone, batch = (
+        Worlds("rooms").task(0, 0, "test"),
+        Physics(ANT, 1),
+        Physics(ANT, 5, threads=2),
+    )
+    alone.reset(0, task.world, ANT.standing(task.start))
+    batch.reset(3, task.world, ANT.standing(task.start))
+    for torques in np.random.default_rng(0).uniform(-1, 1, (100, 5, ANT.nu)):
         alone.step(torques[3])
         batch.step(torques)
     assert alone.qpos[0].tolist() == batch.qpos[3].tolist()

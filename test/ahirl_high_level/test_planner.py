@@ -3,6 +3,7 @@ import pytest
 
 from ahirl.evaluation import Evaluation
 from ahirl.offline import Lesson
+from ahirl_core.robots import ANT
 from ahirl_core.world import World
 from ahirl_core.worlds import Worlds
 from ahirl_high_level.planner import hypotheses
@@ -12,7 +13,6 @@ from ahirl_high_level.planner.policy import WINDOW, Planner
 from ahirl_high_level.run import Run
 from ahirl_high_level.settings import Settings
 from ahirl_operator.scripted import ScriptedOperator
-from ahirl_sim import ant
 
 
 def teach(controller, labels, operator="scripted", **settings):
@@ -65,7 +65,7 @@ def test_learns_what_floors_cost(controller):
 def test_only_disagreement_that_costs_something_is_doubt():
     walls = np.zeros((13, 13))
     walls[5:8, 4:9] = 1
-    world, at = World.from_grid(walls), ant.at_rest(np.array([[6.5, 3.5, 0]]))
+    world, at = World.from_grid(walls), ANT.at_rest(np.array([[6.5, 3.5, 0]]))
     cost, left = np.where(world.walls, 1000.0, 1.0), np.arange(52) < 26
 
     def doubt(dearer):

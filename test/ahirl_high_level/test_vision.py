@@ -15,6 +15,7 @@ from ahirl import Agent, InputError, World
 from ahirl.evaluation import Evaluation
 from ahirl.studies.catalogue import STUDIES
 from ahirl_core import mazes
+from ahirl_core.robots import ANT
 from ahirl_core.worlds import Worlds
 from ahirl_high_level.briefing import Briefing
 from ahirl_high_level.policies import POLICIES
@@ -22,8 +23,9 @@ from ahirl_high_level.run import Run
 from ahirl_high_level.vision import training
 from ahirl_high_level.vision.autoencoders import PaperAutoencoder, SpatialAutoencoder
 from ahirl_high_level.vision.camera_sensor import CameraSensor, Conditions
-from ahirl_sim import ant, camera
-from ahirl_sim.physics import Ants
+from ahirl_sim import camera
+from ahirl_sim.bodies import body_of
+from ahirl_sim.physics import Physics
 
 pytestmark = pytest.mark.usefixtures("opengl")
 
@@ -39,7 +41,8 @@ def test_the_camera_shows_walls_floors_and_the_ant_where_they_are():
     world = World.from_grid(walls, 1.0, (5, -3, 0.7), floors=floors, floor_names=["a"])
     with closing(camera.Camera()) as overhead:
         empty = overhead.picture(world)
-        with_ant = overhead.picture(world, ant.standing((*world.to_map((4, 2)), 0)))
+        qpos = ANT.standing((*world.to_map((4, 2)), 0))
+        with_ant = overhead.picture(world, body_of(ANT).skeleton.solids_at(qpos))
     assert empty.shape == (120, 160, 3)
     expected = [camera.WALL, camera.FLOOR_TYPES[0], camera.FLOOR]
     assert empty[[30, 90, 60], [30, 130, 80]] / 255 == pytest.approx(np.array(expected), abs=0.02)
@@ -83,10 +86,10 @@ def test_camera_acts_the_same_when_the_map_is_withheld(sighted):
     task = Worlds("floors").task(0, 0, "test")
     with closing(camera.Camera()) as overhead:
         picture = overhead.picture(task.world)
-    informed, blind, ants = Agent.load(sighted), Agent.load(sighted), Ants(1)
+    informed, blind, ants = Agent.load(sighted), Agent.load(sighted), Physics(ANT, 1)
     informed.reset(task.world, task.goal)
     blind.reset(World.from_grid(np.zeros((17, 17))), task.goal, picture=picture)
-    ants.reset(0, task.world, ant.standing(task.start))
+    ants.reset(0, task.world, ANT.standing(task.start))
     for _ in range(100):
         torques = informed.act(ants.qpos[0], ants.qvel[0])
         assert torques.tolist() == blind.act(ants.qpos[0], ants.qvel[0]).tolist()

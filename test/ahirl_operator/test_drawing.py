@@ -1,10 +1,10 @@
 import numpy as np
 import pytest
 
+from ahirl_core.robots import ANT
 from ahirl_core.world import World
 from ahirl_operator import drawing
 from ahirl_operator.scene import Choice, Progress, Scene, Task
-from ahirl_sim import ant
 
 WALLS, FLOORS = np.zeros((6, 10)), np.zeros((6, 10))
 WALLS[2, 7], FLOORS[1:3, 2:5] = 1, 2
@@ -17,7 +17,7 @@ def scene():
     start, goal = WORLD.to_map([(1, 1), (8, 5)]).tolist()
     scene.set_task(tick, Task(WORLD, (*start, 0.0), tuple(goal)))
     scene.set_progress(tick, Progress(turn="policy"))
-    scene.episode.move(0, ant.standing((*start, 0.0)))
+    scene.episode.move(0, ANT.standing((*start, 0.0)))
     scene.episode.subgoal = tuple(goal)
     scene.episode.choice = Choice(np.array([start, goal]), np.array([1.0, 0.0]))
     return scene

@@ -2,11 +2,11 @@ import math
 
 import pytest
 
+from ahirl_core.robots import ANT
 from ahirl_core.world import World
 from ahirl_high_level.labels import Kind
 from ahirl_operator.gestures import LONGEST_DRAG, Click, Command, Gestures
 from ahirl_operator.scene import Progress, Scene, Task
-from ahirl_sim import ant
 
 WORLD = World.from_grid([[0] * 10] * 10)
 HERE, THERE, PROPOSAL = (2.0, 2.0), (6.0, 3.0), (4.0, 4.0)
@@ -28,7 +28,7 @@ class Desk:
     def reach(self, step, *, asking, after=0.1):
         self.now += after
         self.scene.set_request(("run", 0, step), None)
-        self.scene.episode.move(step, ant.standing((1.0, 1.0, 0.5)))
+        self.scene.episode.move(step, ANT.standing((1.0, 1.0, 0.5)))
         if asking:
             self.scene.set_request(("run", 0, step), PROPOSAL)
 

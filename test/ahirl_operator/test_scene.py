@@ -2,10 +2,10 @@ from itertools import permutations
 
 import pytest
 
+from ahirl_core.robots import ANT
 from ahirl_core.world import World
 from ahirl_operator.captions import SETTLED, captions
 from ahirl_operator.scene import EPISODES_KEPT, NOTE_SECONDS, Progress, Scene, Task
-from ahirl_sim import ant
 
 TASK = Task(World.from_grid([[0] * 10] * 10), (1.0, 1.0, 0.0), (8.0, 8.0))
 
@@ -34,7 +34,7 @@ def test_an_episode_is_shown_whatever_order_its_messages_come_in(scene, order):
         lambda: scene.set_task(tick, TASK),
         lambda: scene.set_progress(tick, Progress(turn="asking")),
         lambda: scene.set_request(tick, (2.0, 2.0)),
-        lambda: scene.about(tick).move(7, ant.standing(TASK.start)),
+        lambda: scene.about(tick).move(7, ANT.standing(TASK.start)),
     ]
     for number in order:
         messages[number]()
@@ -45,7 +45,7 @@ def test_an_episode_is_shown_whatever_order_its_messages_come_in(scene, order):
 
 def test_an_episode_that_is_sent_again_keeps_its_trail_and_request(scene):
     for step in range(3):
-        scene.episode.move(step, ant.standing((1.0 + step, 1.0, 0.0)))
+        scene.episode.move(step, ANT.standing((1.0 + step, 1.0, 0.0)))
     scene.set_request(("run", 3, 2), (2.0, 2.0))
     scene.set_task(("run", 3, 2), TASK)
     assert len(scene.episode.trail) == 3

@@ -35,6 +35,6 @@ def test_the_hidden_cost():
 
 def test_steering_alone_it_crosses_rooms(controller):
     evaluation = Evaluation(worlds=Worlds("rooms"), controller=controller, episodes=60)
-    walks = evaluation.operator_marks(ScriptedOperator("scripted", 0))
+    walks = evaluation.operator_results(ScriptedOperator("scripted", 0))
     assert np.mean([walk.outcome is Outcome.SUCCESS for walk in walks]) >= 0.95
     assert 7 < np.mean([walk.attempts for walk in walks]) < 14

@@ -15,12 +15,12 @@ from visualization_msgs.msg import InteractiveMarkerFeedback as Feedback
 
 from ahirl import graph, viewing
 from ahirl.options import Teach
+from ahirl_core.robots import ANT
 from ahirl_core.ros import convert, topics
 from ahirl_core.worlds import Worlds
 from ahirl_msgs import msg
 from ahirl_operator.gestures import DOUBLE_CLICK
 from ahirl_operator.ros.marker_server import FEEDBACK
-from ahirl_sim import ant
 
 MAP = Header(frame_id="map")
 TEACH = "teach", "run", "--ask", "always", "--port", 0
@@ -188,7 +188,7 @@ def test_viewers_follow_a_replay_and_survive_wrong_messages(processes, probe):
 
     def play(number, labels):
         tick = convert.to_tick("bag", number)
-        state = msg.State(tick=tick, qpos=ant.standing(task.start))
+        state = msg.State(tick=tick, qpos=ANT.standing(task.start))
         world, goal = convert.to_world(task.world), convert.floats(task.goal)
         probe.publish(
             topics.STATUS,

@@ -9,7 +9,7 @@ from support.lessons import essence, teach_offline
 
 from ahirl_core.ros import convert, topics
 from ahirl_msgs import msg
-from ahirl_sim import skeleton
+from ahirl_sim import ant
 
 pytestmark = pytest.mark.usefixtures("opengl")
 SCRIPTED = "--operator", "scripted"
@@ -48,7 +48,7 @@ def test_camera_info_and_tf_put_the_ant_where_the_image_shows_it(processes, prob
     u, v, depth = infos[-1].k.reshape(3, 3) @ turn.apply(offset, inverse=True)
     rgb = convert.rgb_of(image.data, image.width, image.height)
     assert (image.encoding, rgb.shape) == ("rgb8", (340, 340, 3))
-    assert rgb[round(v / depth), round(u / depth)] / 255 == pytest.approx(skeleton.COLOUR, abs=0.1)
+    assert rgb[round(v / depth), round(u / depth)] / 255 == pytest.approx(ant.COLOUR, abs=0.1)
 
 
 def test_a_camera_run_drives_through_wrong_pictures(processes, probe, tmp_path):

@@ -14,7 +14,7 @@ def teach_offline(folder, *, labels, episodes=None, operator="scripted", **setti
         Lesson(
             run.settings,
             scripted,
-            Controller.load(),
+            Controller.load(robot=run.settings.robot_description()),
             labels=labels,
             episodes=episodes,
             learner=learner,

@@ -21,10 +21,12 @@ OVERLAYS = (topics.ROUTE, topics.COST, topics.UNCERTAINTY)
 # These are large, and follow from the rest.
 _DERIVED = (topics.SNAPSHOT, topics.LOOK, topics.PICTURE, topics.IMAGE, topics.CAMERA_INFO)
 _OF_A_REPLAY = (topics.PLAYBACK, topics.PLAYBACK_COMMAND)
+# A replayed twist could drive a real robot. Its two numbers are on `torques` too.
+_UNSAFE = (topics.CMD_VEL,)
 RECORDED = {
     topic.name: topic
     for topic in vars(topics).values()
-    if isinstance(topic, Topic) and topic not in (*_DERIVED, *_OF_A_REPLAY)
+    if isinstance(topic, Topic) and topic not in (*_DERIVED, *_OF_A_REPLAY, *_UNSAFE)
 }
 
 

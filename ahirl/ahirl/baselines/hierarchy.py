@@ -8,12 +8,12 @@ import numpy as np
 from ahirl.baselines.subgoal_level import SubgoalLevel
 from ahirl.baselines.vector_env import Step
 from ahirl_core.arrays import Array, Bools, Floats
+from ahirl_core.robots import ANT
 from ahirl_core.seeds import stream
 from ahirl_low_level.ddpg import DDPGSettings
 from ahirl_low_level.legs import Legs
 from ahirl_low_level.practice import BodyState
 from ahirl_low_level.replay import Replay
-from ahirl_sim import ant
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -72,7 +72,7 @@ class Hierarchy(ABC):
                 if explore:
                     calm = calm | (self.rng.random(len(due)) < self.testing_share)
                 progress.tested[level, due] = calm
-        noise = self._noise(progress.tested[0], ant.NU, self.settings.noise[0]) if explore else 0.0
+        noise = self._noise(progress.tested[0], ANT.nu, self.settings.noise[0]) if explore else 0.0
         return self.legs.act(now, progress.goals[0], noise)
 
     def advance(self, progress: Progress, step: Step) -> None:

@@ -8,7 +8,6 @@ from dataclasses import asdict, replace
 from itertools import count
 from pathlib import Path
 
-import torch
 from safetensors.torch import save
 
 from ahirl.baselines import hac
@@ -61,7 +60,6 @@ class BaselineTraining:
     """Runs on one core. A seed gives the same result under any load."""
 
     def __init__(self, name: str, seed: int, steps: int | None = None) -> None:
-        torch.set_num_threads(1)
         kind, settings = BASELINES[name]
         self.settings = replace(settings, steps=steps or settings.steps)
         self.hierarchy, self._seed, self._worlds = kind(self.settings, seed), seed, Worlds(WORLD)

@@ -7,10 +7,10 @@ from typing import NamedTuple
 import numpy as np
 
 from ahirl_core.arrays import Bools, Floats, Ints
+from ahirl_core.robots import ANT
 from ahirl_core.tasks import Outcome, Task
 from ahirl_low_level.practice import BodyState
-from ahirl_sim import ant
-from ahirl_sim.physics import Ants
+from ahirl_sim.episodes import Episodes
 
 
 class Step(NamedTuple):
@@ -38,37 +38,30 @@ class VectorEnv:
     now: BodyState
 
     def __init__(self, tasks: Iterator[Task], count: int, threads: int = 1) -> None:
-        self._waiting, self._ants = tasks, Ants(count, threads=threads)
-        self._tasks: dict[int, Task] = {}
-        self._ages = np.zeros(count, int)
+        self._waiting, self._episodes = tasks, Episodes(ANT, count, threads=threads)
+        self._walking: list[int] = []
         self.goals = np.zeros(count, complex)
         self._restart(list(range(count)))
 
     @property
     def running(self) -> bool:
         """Whether any episode is under way."""
-        return bool(self._tasks)
+        return bool(self._walking)
 
     def step(self, torques: Floats) -> Step:
         """Take a step. Afterwards `now` and `goals` are what the next one starts from."""
-        walking = np.array(sorted(self._tasks))
-        self._ants.step(torques[walking], walking)
-        self._ages += 1
         outcomes = np.zeros(len(torques), int)
-        qpos, ages = self._ants.qpos, self._ages.tolist()
-        positions, upright = qpos[:, :2].tolist(), ant.uprightness(qpos).tolist()
-        for index, task in self._tasks.items():
-            outcomes[index] = task.outcome_at(positions[index], upright[index], ages[index])
-        step = Step(self.now, torques, BodyState.of(self._ants), outcomes)
+        outcomes[self._walking] = self._episodes.step(torques[self._walking], self._walking)
+        step = Step(self.now, torques, BodyState.of(self._episodes), outcomes)
         self.now = step.after
         if outcomes.any():
             self._restart(np.flatnonzero(outcomes).tolist())
         return step
 
     def _restart(self, indices: list[int]) -> None:
-        for index in indices:
-            self._tasks.pop(index, None)
-        for index, task in zip(indices, islice(self._waiting, len(indices)), strict=False):
-            self._ants.reset(index, task.world, ant.standing(task.start))
-            self._tasks[index], self._ages[index], self.goals[index] = task, 0, complex(*task.goal)
-        self.now = BodyState.of(self._ants)
+        begun = dict(zip(indices, islice(self._waiting, len(indices)), strict=False))
+        for index, task in begun.items():
+            self._episodes.begin(index, task)
+            self.goals[index] = complex(*task.goal)
+        self._walking = sorted({*self._walking} - {*indices} | begun.keys())
+        self.now = BodyState.of(self._episodes)

@@ -6,7 +6,6 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 import numpy as np
-import torch
 from gymnasium.spaces import Box
 from stable_baselines3 import DDPG, SAC, TD3
 from stable_baselines3.common.noise import NormalActionNoise
@@ -14,11 +13,12 @@ from stable_baselines3.common.vec_env import VecEnv
 
 from ahirl_core.arrays import Floats
 from ahirl_core.progress import progress_bar
+from ahirl_core.robots import ANT
 from ahirl_core.seeds import stream
 from ahirl_low_level.observation import SIZE, observe
 from ahirl_low_level.practice import Practice, progress_reward
+from ahirl_low_level.threads import one_thread
 from ahirl_low_level.training import Training, TrainingSettings, reach_rate
-from ahirl_sim import ant
 
 TARGET = 0.9
 TRIALS = 200
@@ -37,7 +37,7 @@ class PracticeEnv(VecEnv):
 
     def __init__(self, count: int, seed: int) -> None:
         self._practice = Practice(count, stream(seed, "practice"), shove=TrainingSettings.shove)
-        super().__init__(count, Box(-np.inf, np.inf, (SIZE,)), Box(-1.0, 1.0, (ant.NU,)))
+        super().__init__(count, Box(-np.inf, np.inf, (SIZE,)), Box(-1.0, 1.0, (ANT.nu,)))
 
     def reset(self) -> Floats:
         """Return what the ants see. Each restarts by itself."""
@@ -116,14 +116,13 @@ def _ours(seed: int) -> Iterator[Actor]:
     while True:
         training = Training(TrainingSettings(seed=seed))
         for _ in training.steps():
-            yield lambda observations: training.controller().act(observations)  # noqa: B023
+            yield lambda observations: training.gait().act(observations)  # noqa: B023
 
 
 def _peer(name: str, seed: int = 0, hidden: Sequence[int] = (128, 128)) -> Iterator[Actor]:
     """Our network size, batch and discount, which suit the task far better than the defaults."""
-    torch.set_num_threads(1)  # faster than 2 on networks this small; physics has both cores
     ours = TrainingSettings()
-    noise = NormalActionNoise(np.zeros(ant.NU), np.full(ant.NU, ours.noise))
+    noise = NormalActionNoise(np.zeros(ANT.nu), np.full(ANT.nu, ours.noise))
     model = PEERS[name](
         "MlpPolicy",
         PracticeEnv(PEER_ANTS, seed),
@@ -140,5 +139,6 @@ def _peer(name: str, seed: int = 0, hidden: Sequence[int] = (128, 128)) -> Itera
         **({"ent_coef": "auto_0.1"} if name == "SAC" else {}),
     )
     while True:
-        model.learn(20 * PEER_ANTS, reset_num_timesteps=False, log_interval=None)
+        with one_thread():  # faster than 2 on networks this small; physics has both cores
+            model.learn(20 * PEER_ANTS, reset_num_timesteps=False, log_interval=None)
         yield lambda observations: model.predict(observations, deterministic=True)[0]

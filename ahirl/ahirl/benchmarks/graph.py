@@ -14,10 +14,10 @@ from ahirl import graph
 from ahirl.benchmarks import echo, stacks
 from ahirl.options import Teach
 from ahirl_core.progress import progress_bar
+from ahirl_core.robots import CONTROL_STEP
 from ahirl_core.ros import topics
 from ahirl_core.ros.node import GraphNode, spin
 from ahirl_high_level.run import Run
-from ahirl_sim import ant
 
 LABELS = 60
 WATCHED_STEPS, BURST = 600, 12
@@ -35,7 +35,7 @@ def measure(world: str = "rooms", labels: int = LABELS, rest: float = REST) -> d
             rate = _flat_out(run, apart, world=world, operator="scripted", labels=labels)
             figures[layout] = {
                 "steps_per_s": round(rate),
-                "times_real_time": round(rate * ant.CONTROL_STEP, 1),
+                "times_real_time": round(rate * CONTROL_STEP, 1),
                 "steps_per_s_between_clicks": round(
                     _between_clicks(Path(f"{run}_2"), apart, world)
                 ),

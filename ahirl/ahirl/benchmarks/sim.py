@@ -17,14 +17,15 @@ from ahirl.evaluation import BATCH, Evaluation
 from ahirl.offline import Lesson
 from ahirl_core.arrays import Floats
 from ahirl_core.progress import progress_bar
+from ahirl_core.robots import ANT
 from ahirl_core.worlds import Worlds
 from ahirl_high_level.pilot import Pilot
 from ahirl_high_level.policy import Policy
 from ahirl_high_level.settings import Settings
 from ahirl_low_level.controller import Controller
 from ahirl_operator.scripted import ScriptedOperator
-from ahirl_sim import ant
-from ahirl_sim.physics import Ants
+from ahirl_sim.body import SUBSTEPS
+from ahirl_sim.physics import Physics
 
 SECONDS = 2.0  # for each case
 PEER_SIZES = (2, 8, 32)
@@ -48,7 +49,7 @@ def measure(world: str = "rooms", seconds: float = SECONDS) -> dict[str, Any]:
     for name, cores in (("all_cores", 0), ("one_core", 1)):
         exam = Evaluation(worlds=worlds, controller=controller, cores=cores)
         began = time.perf_counter()
-        whole = sum(mark.steps for mark in exam.marks(policy))
+        whole = sum(mark.steps for mark in exam.results(policy))
         rate, bare = whole / (time.perf_counter() - began), _bare_rate(exam, policy, seconds)
         evaluation[name] = {
             "whole": round(rate),
@@ -70,12 +71,12 @@ def _peer() -> gymnasium.Env[Any, Any]:
     env: Any = gymnasium.make("AntMaze_Medium-v5", disable_env_checker=True)
     body = env.unwrapped.ant_env
     body.model.opt.integrator = mujoco.mjtIntegrator.mjINT_IMPLICITFAST
-    body.frame_skip = ant.SUBSTEPS
+    body.frame_skip = SUBSTEPS
     return env
 
 
 def _rate(step: Callable[[Floats], object], ants: int, seconds: float) -> float:
-    torques = np.random.default_rng(0).uniform(-1, 1, (1000, ants, ant.NU)).astype(np.float32)
+    torques = np.random.default_rng(0).uniform(-1, 1, (1000, ants, ANT.nu)).astype(np.float32)
     began, steps = time.perf_counter(), 0
     while (spent := time.perf_counter() - began) < seconds:
         step(torques[steps % len(torques)])
@@ -85,18 +86,18 @@ def _rate(step: Callable[[Floats], object], ants: int, seconds: float) -> float:
 
 def _bare_rate(exam: Evaluation, policy: Policy, seconds: float) -> float:
     """Time the physics alone, on the torques with which the policy walks the same mazes."""
-    tasks, ants = list(map(exam.task, range(BATCH))), Ants(BATCH, threads=exam.cores)
+    tasks, ants = list(map(exam.task, range(BATCH))), Physics(ANT, BATCH, threads=exam.cores)
     pilots = [Pilot(policy.plan(task.world, task.goal)) for task in tasks]
     worlds, recorded = [task.world for task in tasks], list[Floats]()
     spent, steps = 0.0, 0
     while spent < seconds:
         for index, task in enumerate(tasks):
-            ants.reset(index, task.world, ant.standing(task.start))
+            ants.reset(index, task.world, ANT.standing(task.start))
         for step in range(REPLAYED_STEPS):
             if step == len(recorded):
                 states = zip(pilots, ants.qpos, ants.qvel, strict=True)
                 subgoals = [pilot.subgoal(step, qpos, qvel) for pilot, qpos, qvel in states]
-                recorded.append(exam.controller.torques(worlds, ants.qpos, ants.qvel, subgoals))
+                recorded.append(exam.controller.actions(worlds, ants.qpos, ants.qvel, subgoals))
             began = time.perf_counter()
             ants.step(recorded[step])
             spent, steps = spent + time.perf_counter() - began, steps + BATCH

@@ -17,7 +17,11 @@ from ahirl_low_level.controller import Controller
 
 def define(parser: ArgumentParser) -> None:
     """Add the arguments."""
-    add_options(parser, Drive, ["run", "world", "scale", "floor", "seed", "controller"])
+    add_options(
+        parser,
+        Drive,
+        ["run", "world", "scale", "floor", "robot", "radius", "walls", "seed", "controller"],
+    )
     parser.epilog = "The world and the seed are the run's own unless they are named."
     parser.add_argument("--episodes", type=at_least(1), default=300, help="(default 300)")
     parser.add_argument("--picture", type=Path, metavar="FILE.png", help="Draw the first routes")
@@ -36,10 +40,12 @@ def evaluate(episodes: int, picture: Path | None, force: bool, as_json: bool, **
             pictures.check_format(picture)
             outputs = Outputs(picture, force=force, inputs=[*run.files(), *options.files()])
         named = options.settings()
+        worlds = run.settings.worlds(**named)
         evaluation = Evaluation.of(
-            run.settings.worlds(**named),
+            worlds,
             run.settings.seed,
-            controller=Controller.load(options.controller),
+            settings=run.settings.changed(**named),
+            controller=Controller.load(options.controller, worlds.robot),
             eye=CameraSensor.of(run.settings),
             episodes=episodes,
             seed=named.get("seed", run.settings.seed),

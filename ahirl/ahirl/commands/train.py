@@ -47,10 +47,10 @@ def train_controller(out: Path, force: bool, steps: int, seed: int, as_json: boo
     training = Training(settings)
     for _ in progress_bar(training.steps(), "training", steps, unit="step"):
         pass
-    seconds, controller = time.perf_counter() - began, training.controller()
+    seconds, gait = time.perf_counter() - began, training.gait()
     with outputs.staged() as path:
-        controller.save(path, json.dumps(asdict(settings)))
-    reached = reach_rate(controller.act)
+        gait.save(path, json.dumps(asdict(settings)))
+    reached = reach_rate(gait.act)
     _tell(out, seconds, f"reaches {reached:.1%} of subgoals 1-4 m away", as_json, success=reached)
 
 

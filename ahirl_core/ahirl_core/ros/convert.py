@@ -12,7 +12,7 @@ import numpy as np
 from builtin_interfaces.msg import Time
 from geometry_msgs.msg import Point as PointMessage
 from geometry_msgs.msg import Pose as PoseMessage
-from geometry_msgs.msg import Quaternion, Vector3
+from geometry_msgs.msg import Quaternion, Twist, Vector3
 from nav_msgs.msg import MapMetaData, OccupancyGrid
 from numpy.typing import ArrayLike
 from sensor_msgs.msg import Image
@@ -111,6 +111,11 @@ def to_point(x: float, y: float, z: float = 0.0) -> PointMessage:
 def to_vector(x: float, y: float, z: float) -> Vector3:
     """Make a vector."""
     return Vector3(x=float(x), y=float(y), z=float(z))
+
+
+def to_twist(speed: float, turn_rate: float) -> Twist:
+    """Make a command for a differential drive."""
+    return Twist(linear=to_vector(speed, 0, 0), angular=to_vector(0, 0, turn_rate))
 
 
 def to_quaternion(w: float, x: float, y: float, z: float) -> Quaternion:

@@ -3,7 +3,7 @@
 from typing import Any, NamedTuple
 
 from diagnostic_msgs.msg import DiagnosticArray
-from geometry_msgs.msg import PointStamped, PoseStamped, PoseWithCovarianceStamped
+from geometry_msgs.msg import PointStamped, PoseStamped, PoseWithCovarianceStamped, Twist
 from nav_msgs.msg import OccupancyGrid, Odometry, Path
 from rclpy.qos import DurabilityPolicy, QoSProfile
 from rosgraph_msgs.msg import Clock
@@ -47,6 +47,7 @@ EPISODE = Topic("episode", msg.Episode, _latched())
 STATE = Topic("state", msg.State, _latched())
 SUBGOAL = Topic("subgoal", msg.Subgoal, _latched())
 TORQUES = Topic("torques", msg.Torques, _latched())
+CMD_VEL = Topic("cmd_vel", Twist, _latched())  # a wheeled robot's action; `torques` numbers it
 REQUEST = Topic("request", msg.Request, _latched())
 PACE = Topic("pace", msg.Pace, _latched())
 LOOK = Topic("look", msg.World, _latched())

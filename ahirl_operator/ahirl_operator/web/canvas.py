@@ -13,11 +13,11 @@ from ahirl_core.world import World
 from ahirl_operator import drawing
 from ahirl_operator.drawing import Colour, Shape
 from ahirl_operator.scene import Scene
-from ahirl_sim import ant, skeleton
+from ahirl_sim import ant
 
 FIELD_OF_VIEW = math.radians(25)
 TILT = 0.15  # radians from straight down, at which the camera would not know which way is up
-_ANT: Any = tuple(round(255 * part) for part in skeleton.COLOUR)
+_ANT: Any = tuple(round(255 * part) for part in ant.COLOUR)
 _FLAT: Any = {"cast_shadow": False, "receive_shadow": False}
 
 

@@ -11,19 +11,23 @@ from std_msgs.msg import Header
 
 from ahirl_core.errors import InputError
 from ahirl_core.packing import unpack_world
+from ahirl_core.robots import Robot
 from ahirl_core.ros import convert, topics
 from ahirl_core.ros.node import GraphNode
 from ahirl_core.world import World
 from ahirl_msgs import msg
 from ahirl_sim import camera
+from ahirl_sim.bodies import body_of
 
 PERIOD = 0.2  # s between live images
 
 
 class Imaging:
-    """`now` returns the world and the ant's state, once there is an episode."""
+    """`now` returns the world, the robot and its state, once there is an episode."""
 
-    def __init__(self, node: GraphNode, now: Callable[[], tuple[World, msg.State] | None]) -> None:
+    def __init__(
+        self, node: GraphNode, now: Callable[[], tuple[World, Robot, msg.State] | None]
+    ) -> None:
         self._node, self._now = node, now
         self._images, self._infos = node.advertise(topics.IMAGE), node.advertise(topics.CAMERA_INFO)
         self._pictures = node.advertise(topics.PICTURE)
@@ -68,9 +72,10 @@ class Imaging:
         if watched and (now := self._now()):
             self._live = self._renderer.submit(self._publish_image, *now)
 
-    def _publish_image(self, world: World, state: msg.State) -> None:
+    def _publish_image(self, world: World, robot: Robot, state: msg.State) -> None:
         header = Header(stamp=state.stamp, frame_id=convert.CAMERA_FRAME)
-        image = convert.to_image(self._camera.picture(world, state.qpos), header)
+        solids = body_of(robot).skeleton.solids_at(convert.floats(state.qpos))
+        image = convert.to_image(self._camera.picture(world, solids), header)
         focal = image.height / 2 / math.tan(camera.field_of_view(world) / 2)
         across, down = (image.width - 1) / 2, (image.height - 1) / 2
         info = CameraInfo(

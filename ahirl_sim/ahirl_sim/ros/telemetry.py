@@ -15,11 +15,14 @@ from tf2_msgs.msg import TFMessage
 
 from ahirl_core.arrays import Floats
 from ahirl_core.map_server import OCCUPIED
+from ahirl_core.robots import ANT, Robot, heading
 from ahirl_core.ros import convert, topics
 from ahirl_core.ros.node import GraphNode
 from ahirl_core.world import World
 from ahirl_msgs import msg
-from ahirl_sim import ant, camera, skeleton
+from ahirl_sim import camera
+from ahirl_sim.bodies import body_of
+from ahirl_sim.skeleton import BASE, Skeleton
 
 ODOM_FRAME = "odom"
 SHORTEST_GAP = 1 / 30  # s of wall time; flat out, most steps are not shown
@@ -34,29 +37,26 @@ class Telemetry:
         self._odom, self._joints = node.advertise(topics.ODOM), node.advertise(topics.JOINT_STATES)
         self._map, self._static = node.advertise(topics.MAP), node.advertise(topics.TF_STATIC)
         self._description = node.advertise(topics.ROBOT_DESCRIPTION)
-        self._urdf = String(data=skeleton.urdf())
+        self._skeleton = body_of(ANT).skeleton
         self._state: msg.State | None = None
         self._shown_at = 0.0
         self._odom_place, self._odom_turn = np.zeros(3), Rotation.identity()
         node.every(REPEAT, self._publish)
 
-    def reset(self, world: World, state: msg.State) -> None:
+    def reset(self, world: World, robot: Robot, state: msg.State) -> None:
         """Show a new episode. RViz forgets latched data when its clock resets, so all is sent."""
-        if before := self._state:
-            yaw = float(
-                ant.heading(convert.floats(state.qpos)) - ant.heading(convert.floats(before.qpos))
-            )
-            turn = Rotation.from_euler("z", yaw)
-            self._odom_place = convert.floats(state.qpos[:3]) + turn.apply(
-                self._odom_place - before.qpos[:3]
-            )
+        self._skeleton, qpos = body_of(robot).skeleton, convert.floats(state.qpos)
+        if self._state:
+            before = convert.floats(self._state.qpos)
+            turn = Rotation.from_euler("z", float(heading(qpos) - heading(before)))
+            self._odom_place = qpos[:3] + turn.apply(self._odom_place - before[:3])
             self._odom_place[2], self._odom_turn = 0.0, turn * self._odom_turn
         self._map.publish(convert.to_grid(world, OCCUPIED * world.walls))
-        self._description.publish(self._urdf)
+        self._description.publish(String(data=self._skeleton.urdf()))
         half_yaw = world.origin[2] / 2
         downward = np.array([0, math.cos(half_yaw), math.sin(half_yaw), 0])
         overhead = convert.MAP_FRAME, convert.CAMERA_FRAME, camera.position(world), downward
-        fixed = [*_links(state, moving=False), _frame(state.stamp, *overhead)]
+        fixed = [*_links(self._skeleton, state, moving=False), _frame(state.stamp, *overhead)]
         self._static.publish(TFMessage(transforms=fixed))
         self._state = state
         self._publish()
@@ -82,27 +82,28 @@ class Telemetry:
         odom_turn = self._odom_turn.as_quat(scalar_first=True)
         frames = [
             _frame(stamp, convert.MAP_FRAME, ODOM_FRAME, self._odom_place, odom_turn),
-            _frame(stamp, ODOM_FRAME, skeleton.BASE, place, turn),
+            _frame(stamp, ODOM_FRAME, BASE, place, turn),
         ]
-        odom = Odometry(
-            header=Header(stamp=stamp, frame_id=ODOM_FRAME), child_frame_id=skeleton.BASE
-        )
+        odom = Odometry(header=Header(stamp=stamp, frame_id=ODOM_FRAME), child_frame_id=BASE)
         odom.pose.pose.position = convert.to_point(*place)
         odom.pose.pose.orientation = convert.to_quaternion(*turn)
         odom.twist.twist.linear = convert.to_vector(*body.apply(state.qvel[:3], inverse=True))
         odom.twist.twist.angular = convert.to_vector(*state.qvel[3:6])  # MuJoCo's is the body's
-        joints = JointState(header=Header(stamp=stamp), name=list(ant.JOINT_NAMES))
+        joints = JointState(header=Header(stamp=stamp), name=list(self._skeleton.joint_names))
         joints.position, joints.velocity = state.qpos[7:].tolist(), state.qvel[6:].tolist()
 
-        self._tf.publish(TFMessage(transforms=frames + _links(state, moving=True)))
+        self._tf.publish(TFMessage(transforms=frames + _links(self._skeleton, state, moving=True)))
         self._odom.publish(odom)
         self._joints.publish(joints)
 
 
-def _links(state: msg.State, *, moving: bool) -> list[TransformStamped]:
+def _links(skeleton: Skeleton, state: msg.State, *, moving: bool) -> list[TransformStamped]:
+    qpos = convert.floats(state.qpos)
     return [
-        _frame(state.stamp, link.parent, link.name, np.array(link.origin), link.turn(state.qpos))
-        for link in skeleton.LINKS
+        _frame(
+            state.stamp, link.parent, link.name, np.array(link.origin), skeleton.turn(link, qpos)
+        )
+        for link in skeleton.links
         if bool(link.joint) == moving
     ]
 
