@@ -1,12 +1,21 @@
-# Something other than a label that the operator asks of the policy node.
+# What the operator asks of the policy node, other than by a click.
 
 string UNDO="undo"      # Take back the last label
-string SKIP="skip"      # End the episode
+string REDO="redo"      # Give the label that was last taken back again
+string SKIP="skip"      # End the episode. With --ask route it is a label, unless the route was only tried
 string FINISH="finish"  # End the run
-string GOAL="goal"      # Walk to pose
-string START="start"    # Move the ant to pose
+string GOAL="goal"      # Go to pose
+string START="start"    # Move the robot to pose
+string SWAP="swap"      # Swap the start and the goal
+string WATCH="watch"    # Drive the route that is shown, and store nothing
+string STOP="stop"      # Stop watching
+string FORGET="forget"  # Forget what was taught within the outline in points. It is a label
+string ROUTE="route"    # A real robot at pose is on its way to goal, along points if there are any
 
 string id        # Unique, and the same when the command is sent again
 Tick tick        # The state that the operator saw
 string verb
-float64[3] pose  # x, y and yaw, for goal and start
+float64[3] pose  # x, y and yaw
+float64[2] goal
+float64[] points      # x and y of each in turn
+string operator_name  # As in Click

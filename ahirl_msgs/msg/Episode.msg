@@ -7,3 +7,4 @@ Robot robot
 float64[3] start    # x, y and yaw at step 0
 float64[2] goal     # x and y
 int32 step_limit
+bool scanning       # Put a scan in each state

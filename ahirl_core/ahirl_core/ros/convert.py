@@ -71,6 +71,16 @@ def finite(values: Iterable[float], what: str) -> Any:
     return numbers
 
 
+def rows(values: ArrayLike, what: str, width: int = 2) -> Floats:
+    """Return a flat field as rows, by default of x and y, or refuse it."""
+    numbers = floats(values)
+    if len(numbers) % width:
+        raise InputError(f"{what} has {len(numbers)} values, which are no rows of {width}")
+    if not (np.abs(numbers) <= 2 * MAX_COORDINATE).all():
+        raise InputError(f"{what} is not finite, or is far off any map")
+    return numbers.reshape(-1, width)
+
+
 def tick_of(message: Any) -> Tick:
     """Return the tick of a message that has one."""
     tick = message.tick
