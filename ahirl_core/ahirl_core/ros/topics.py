@@ -62,7 +62,12 @@ COMMAND = Topic("command", msg.Command, _EVENTS)
 NOTICE = Topic("notice", msg.Notice, _EVENTS)
 LABEL = Topic("label", msg.Label, _latched(MAX_LABELS))
 
+# While a route is dragged, a viewer asks how it would bend. Only the newest place counts.
+DRAG = Topic("drag", msg.Preview, QoSProfile(depth=1))
+PREVIEW = Topic("preview", msg.Preview, QoSProfile(depth=1))
+
 # For display.
+LEARNED = Topic("learned", msg.Learned, _latched())
 STATUS = Topic("status", msg.Status, _latched())
 ROUTE = Topic("route", Path, _latched())
 COST = Topic("cost", OccupancyGrid, _latched())
