@@ -87,7 +87,7 @@ class Ensemble(Policy):
             slopes = adam.slopes(self.loss(state, examples[chosen]))
             if schedule.decay:
                 for slope, weight in zip(slopes, weights, strict=True):
-                    slope.add_(weight.detach(), alpha=schedule.decay / len(labels))
+                    slope.add_(weight.detach(), alpha=schedule.decay * pace / schedule.early)
             adam.step(slopes, schedule.rate * pace**0.5)
         state["updates"] += updates
         return type(self)(self.seed, {name: each.detach().numpy() for name, each in state.items()})
