@@ -33,7 +33,7 @@ def missing(node: Node, names: Iterable[str]) -> list[str]:
 def _is_there(node: Node, name: str) -> bool:
     if name != RECORDER:
         return bool(node.count_publishers(_PARTS[name].name))
-    listeners = node.get_subscriptions_info_by_topic(node.resolve_topic_name(topics.LABEL.name))
+    listeners = node.get_subscriptions_info_by_topic(node.resolve_topic_name(topics.HISTORY.name))
     return any(each.node_name.startswith(RECORDER) for each in listeners)
 
 

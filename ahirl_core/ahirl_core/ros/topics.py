@@ -61,6 +61,7 @@ CLICK = Topic("click", msg.Click, _EVENTS)
 COMMAND = Topic("command", msg.Command, _EVENTS)
 NOTICE = Topic("notice", msg.Notice, _EVENTS)
 LABEL = Topic("label", msg.Label, _latched(MAX_LABELS))
+HISTORY = Topic("history", msg.History, _latched())
 
 # While a route is dragged, a viewer asks how it would bend. Only the newest place counts.
 DRAG = Topic("drag", msg.Preview, QoSProfile(depth=1))
