@@ -37,7 +37,7 @@ class Cnn(DirectionNetwork):
 
     version = 2
     sees = "picture"
-    channels = len(PROBES) + 6
+    channels = len(PROBES) + 7
 
     def first_weights(self) -> dict[str, Array]:
         """Draw the 1 x 1 convolution too. At first no colour blocks a ray more than another."""
@@ -62,13 +62,14 @@ class Cnn(DirectionNetwork):
         )
         apart = rays.reshape(-1, 2).view(complex) - situation.trail.astype(float).view(complex).T
         marks = np.log1p(np.exp(-(apart.real**2 + apart.imag**2) / size**2).sum(axis=1))
-        before_goal = size * RADII < math.hypot(*situation.to_goal)
+        goal = math.hypot(*situation.to_goal) / size
         return np.column_stack(
             [
                 CONTRAST * colours.reshape(DIRECTIONS, -1),
                 marks.reshape(DIRECTIONS, -1),
-                np.tile(before_goal, (DIRECTIONS, 1)),
+                np.tile(goal > RADII, (DIRECTIONS, 1)),
                 np.cos(ANGLES),
+                2 * AT_GOAL * math.exp(-goal / 2),
                 situation.course(),
             ]
         )
@@ -76,7 +77,7 @@ class Cnn(DirectionNetwork):
     @classmethod
     def forward(cls, weights: Mapping[str, Any], x: Any) -> Any:
         """A sample is visible by exp(-sum of opacity x step), over the samples up to it."""
-        colours, marks, before_goal, rest = x.split([3 * SAMPLES, SAMPLES, SAMPLES, 3], dim=-1)
+        colours, marks, before_goal, rest = x.split([3 * SAMPLES, SAMPLES, SAMPLES, 4], dim=-1)
         opacity = softplus(3 * apply_layer(weights, "opacity", colours.reshape(len(x), -1, 3)) - 1)
         steps = torch.from_numpy(STEPS)
         depth = opacity.reshape(MEMBERS, -1, DIRECTIONS, SAMPLES) * steps

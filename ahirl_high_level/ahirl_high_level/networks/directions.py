@@ -13,6 +13,7 @@ from typing import ClassVar, Self
 
 import numpy as np
 import torch
+from scipy.special import softmax
 from torch import Tensor
 
 from ahirl_core.arrays import Array, Floats, Point
@@ -40,6 +41,8 @@ WIDTH = 16
 LAYERS = 2
 CLICK_SPREAD = 0.25  # rad
 STRAY = 0.1  # the share of clicks that are taken to point anywhere
+FAR = 0.8  # rad from the proposal
+DOUBTFUL = 0.2  # the chance of a click so far off, from which it is worth asking
 REACH = 2.5  # m to a subgoal
 COURSE = 1.0  # m back along the trail, from where the robot's course is taken
 
@@ -186,6 +189,12 @@ class _DirectionPlan(Plan):
 
     def votes(self, qpos: Floats, qvel: Floats) -> Floats:
         return self._subgoals(qpos, self._scores(qpos, qvel))
+
+    def doubts(self, qpos: Floats, qvel: Floats) -> Floats:
+        """Return the members' mean chance of a click far from the proposal, over `DOUBTFUL`."""
+        scores = self._scores(qpos, qvel)
+        far = np.cos(ANGLES - best_angles(scores.mean(axis=0))[:, None]) < math.cos(FAR)
+        return np.asarray((softmax(scores, axis=-1).mean(axis=0) * far).sum(axis=1) / DOUBTFUL)
 
     def _scores(self, qpos: Floats, qvel: Floats) -> Floats:
         policy, senses = self._policy, self._senses

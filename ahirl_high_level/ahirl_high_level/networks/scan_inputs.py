@@ -17,6 +17,8 @@ STRIDE = 3  # beams: the body's range and the clearances need no more
 JUMP = (0.7, 4.0)  # between two beams: the least that can be an opening, and one that always is
 DETOUR = 6.0  # over which an opening's promise falls to 1/e
 MARK = 0.6  # a point of the trail in the middle of an opening lowers its freshness by exp(-MARK)
+PASSING = 0.25  # the share of a mark that it leaves on a corner which it only passed
+RECENT = 10  # points of the trail, which are on the way to a corner and have not passed it
 
 
 @compiled
@@ -44,7 +46,7 @@ def openings(ranges: Floats, angles: Floats, goal: float, trail: Floats) -> Floa
     """Find where the range jumps, and so a corner hides some floor. `goal` is its distance.
 
     Return [opening, 3]: the angle that rounds the corner; the log of its freshness, which falls
-    with each point of the trail behind it; and the detour to the goal by way of it.
+    with each point of the trail behind it or near it; and the detour to the goal by way of it.
     """
     beams, count = len(ranges), 0
     found = np.empty((2 * beams, 3))
@@ -58,15 +60,23 @@ def openings(ranges: Floats, angles: Floats, goal: float, trail: Floats) -> Floa
             cos, sin = math.cos(angles[beam]), math.sin(angles[beam])
             depth = corner + min(jump / 2, 1.5)
             x, y = depth * cos + side * sin, depth * sin - side * cos  # 1 into the hidden floor
-            marks = 0.0
-            for past in trail:
-                if side * (past[1] * cos - past[0] * sin) < 0.5:
-                    marks += math.exp(-((past[0] - x) ** 2 + (past[1] - y) ** 2) / 2)
+            behind = side * (trail[:, 1] * cos - trail[:, 0] * sin) < 0.5
+            marks = _near(trail[behind], x, y, 1.0)
+            marks += PASSING * _near(trail[:-RECENT], corner * cos, corner * sin, 2.0)
             found[count, 0] = angles[beam] + side * math.atan2(1.3, corner + 0.5)
             found[count, 1] = math.log(min(jump / 2, 1.0)) - MARK * marks
             found[count, 2] = depth + math.hypot(goal - x, y) - goal
             count += 1
     return found[:count]
+
+
+@compiled
+def _near(points: Floats, x: float, y: float, spread: float) -> float:
+    """Count points, each by exp(-d^2 / 2 spread^2) at its distance d from (x, y)."""
+    count = 0.0
+    for point in points:
+        count += math.exp(-((point[0] - x) ** 2 + (point[1] - y) ** 2) / (2 * spread**2))
+    return count
 
 
 @compiled
