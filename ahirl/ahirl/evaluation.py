@@ -10,19 +10,20 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 from joblib import Parallel, delayed
 
+from ahirl.references import OperatorGuide, ReferencePlan, StraightPlan
 from ahirl.walking import Guide, Walk, walk
-from ahirl_core.arrays import Floats, Point
 from ahirl_core.mazes import Split
 from ahirl_core.progress import progress_bar
 from ahirl_core.robots import ANT
 from ahirl_core.tasks import Outcome, Task
 from ahirl_core.worlds import Worlds
-from ahirl_high_level.pilot import HeldSubgoal, Pilot
+from ahirl_high_level.pilot import Pilot
 from ahirl_high_level.policies import POLICIES
 from ahirl_high_level.policy import Plan, Policy
 from ahirl_high_level.settings import Settings
 from ahirl_high_level.vision.camera_sensor import CameraSensor
 from ahirl_low_level.controller import Controller
+from ahirl_operator.hidden_cost import HiddenCost
 from ahirl_operator.scripted import ScriptedOperator
 
 BATCH = 75  # episodes that are walked side by side
@@ -42,39 +43,9 @@ class EpisodeResult(NamedTuple):
     cost: float  # 0 with no judge
 
 
-class StraightPlan(Plan):
-    """Heads straight for the goal, whatever is in the way."""
-
-    def __init__(self, goal: Point) -> None:
-        self._goal = goal
-
-    def proposals(self, qpos: Floats, qvel: Floats) -> Floats:
-        """Return the goal for each robot."""
-        return np.tile(self._goal, (len(qpos), 1))
-
-
-class OperatorGuide:
-    """A scripted operator who steers alone."""
-
-    def __init__(self, operator: ScriptedOperator, number: int, task: Task) -> None:
-        self._operator, self._number, self._task = operator, number, task
-        self._held: HeldSubgoal | None = None
-        self.attempts = 0
-
-    def subgoal(self, step: int, qpos: Floats, qvel: Floats) -> Point:
-        """Click again when the last click is used up."""
-        task, position = self._task, (qpos.item(0), qpos.item(1))
-        if self._held is None or self._held.is_over(position, step):
-            self._held = HeldSubgoal(
-                self._operator.click(task.world, task.goal, position, self._number, step), step
-            )
-            self.attempts += 1
-        return self._held.subgoal
-
-
 @dataclass(frozen=True, kw_only=True)
 class Evaluation:
-    """A fixed set of episodes. `judge` is the operator whose hidden cost measures excess cost."""
+    """A fixed set of episodes. `judge` is the hidden cost by which excess cost is measured."""
 
     worlds: Worlds
     settings: Settings = field(default_factory=Settings)  # say what the policy is told
@@ -83,14 +54,15 @@ class Evaluation:
     episodes: int = 300
     seed: int = 0
     split: Split = "test"
-    judge: ScriptedOperator | None = None
+    judge: HiddenCost | None = None
     cores: int = 0  # 0 is all; the result is the same with any number
     progress: bool = False
 
     @classmethod
     def of(cls, worlds: Worlds, run_seed: int, **fields: Any) -> Self:
         """Make the evaluation of a run. On `floors`, the run's seed says what each type costs."""
-        judge = ScriptedOperator("scripted", run_seed) if worlds.name == "floors" else None
+        operator = ScriptedOperator("scripted", run_seed, robot=worlds.robot)
+        judge = operator.cost if worlds.name == "floors" else None
         return cls(worlds=worlds, judge=judge, **fields)
 
     def task(self, number: int) -> Task:
@@ -142,13 +114,18 @@ class Evaluation:
 
     @cached_property
     def _reference_costs(self) -> list[float]:
-        return [each.cost for each in self.operator_results(self.judge)] if self.judge else []
+        reference = partial(ReferencePlan, self.judge) if self.judge else None
+        return [each.cost for each in self._results(_piloted(reference))] if reference else []
 
     def _walk(self, steering: Steering, numbers: range, threads: int) -> list[Walk]:
         guides, tasks = zip(*(steering(n, self.task(n)) for n in numbers), strict=True)
         controller = self.controller or Controller.load(robot=self.worlds.robot)
         braked = isinstance(guides[0], OperatorGuide)
         return walk(tasks, guides, controller, by_operator=braked, threads=threads)
+
+    def _result(self, each: Walk) -> EpisodeResult:
+        cost = self.judge.score(each.task.world, each.path).cost if self.judge else 0.0
+        return EpisodeResult(each.outcome, len(each.path) - 1, each.attempts, cost)
 
     def _results(self, steering: Steering, workers: int = WORKERS) -> list[EpisodeResult]:
         """Walk batches on several threads. Physics and search release Python's lock."""
@@ -159,14 +136,9 @@ class Evaluation:
         workers = min(workers, len(batches), cores)
 
         def walk_batch(batch: range) -> list[EpisodeResult]:
-            return [
-                EpisodeResult(
-                    w.outcome, len(w.path) - 1, w.attempts, path_cost(judge, w) if judge else 0.0
-                )
-                for w in self._walk(steering, batch, cores // workers)
-            ]
+            return [self._result(each) for each in self._walk(steering, batch, cores // workers)]
 
-        judge, results = self.judge, list[EpisodeResult]()
+        results = list[EpisodeResult]()
         about = {"unit": "episode", "leave": False, "delay": 1, "shown": self.progress}
         parallel = Parallel(workers, backend="threading", return_as="generator")
         with progress_bar(None, "evaluating", self.episodes, **about) as progress:
@@ -191,8 +163,3 @@ def shares(outcomes: Counter[Outcome]) -> dict[str, float]:
     names = {"success": Outcome.SUCCESS, "falls": Outcome.FALL, "timeouts": Outcome.TIMEOUT}
     total = outcomes.total()
     return {"episodes": total} | {name: outcomes[each] / total for name, each in names.items()}
-
-
-def path_cost(operator: ScriptedOperator, each: Walk) -> float:
-    """Return the hidden cost of the path that was walked."""
-    return operator.cost.score(each.task.world, np.array(each.path)).cost
