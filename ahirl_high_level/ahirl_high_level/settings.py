@@ -1,13 +1,16 @@
 """The settings that are saved with a run."""
 
+import os
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
+from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, FiniteFloat, ValidationError
 
 from ahirl_core.errors import InputError, describe
+from ahirl_core.map_server import files_of
 from ahirl_core.robots import Robot, robot_named
 from ahirl_core.worlds import Worlds
 from ahirl_high_level.briefing import Briefing
@@ -94,6 +97,12 @@ class Settings(Checked):
         dropped = {"scale", "floor"} if moved else set()
         dropped |= {"radius"} if values.get("robot", self.robot) != self.robot else set()
         return self.of(**self.model_dump(exclude=dropped) | values)
+
+    def files(self) -> list[Path]:
+        """Return every file that a value names, with the images of maps and masks."""
+        values = [*self.model_dump().values(), *self.floor.values()]
+        named = [Path(each) for each in values if isinstance(each, str) and os.path.isfile(each)]
+        return [file for path in named for file in files_of(path)]
 
     def robot_description(self) -> Robot:
         """Return the robot's size and speeds."""
