@@ -13,7 +13,7 @@ from matplotlib.figure import Figure
 from matplotlib.transforms import Affine2D
 
 from ahirl.walking import Walk
-from ahirl_core.arrays import Floats
+from ahirl_core.arrays import Floats, Point
 from ahirl_core.errors import InputError
 from ahirl_core.rules import SiteRules
 from ahirl_core.tasks import Outcome
@@ -66,14 +66,14 @@ def draw_rules(axes: Axes, world: World, rules: SiteRules) -> None:
         axes.annotate("", middle + along / 2, middle - along / 2, arrowprops=arrow)
 
 
-def draw_paths(axes: Axes, paths: Sequence[Floats], good: Sequence[bool]) -> None:
-    """Draw each path from a dot to a star: in blue if it is good, and otherwise in red."""
-    for path, is_good in zip(paths, good, strict=True):
+def draw_paths(
+    axes: Axes, paths: Sequence[Floats], good: Sequence[bool], goals: Sequence[Point] = ()
+) -> None:
+    """Draw paths from a dot, in blue if good and else in red. A star marks each goal, or end."""
+    for path, is_good, goal in zip(paths, good, goals or [p[-1] for p in paths], strict=True):
         colour = "tab:blue" if is_good else "tab:red"
-        axes.plot(
-            *path.T, "-o", color=colour, markevery=[0], markersize=4, linewidth=1.2, alpha=0.8
-        )
-        axes.plot(*path[-1], "*", color=colour, markersize=9)
+        axes.plot(*path.T, "-o", color=colour, markevery=[0], markersize=4, linewidth=1.2)
+        axes.plot(*goal, "*", color=colour, markersize=9)
 
 
 def save_walks(walks: Sequence[Walk], path: Path) -> None:
@@ -89,10 +89,11 @@ def save_walks(walks: Sequence[Walk], path: Path) -> None:
             [w for w in walks if w.task.world is world],
         )
         draw_world(axes, world)
-        draw_paths(axes, [w.path for w in here], [w.outcome is Outcome.SUCCESS for w in here])
+        reached = [walk.outcome is Outcome.SUCCESS for walk in here]
+        draw_paths(axes, [w.path for w in here], reached, [w.task.goal for w in here])
         for walk in here:
             if walk.outcome is not Outcome.SUCCESS:
-                axes.plot(*walk.task.goal, "*", color="tab:green", markersize=12)
+                axes.plot(*np.transpose([walk.path[-1], walk.task.goal]), ":", color="tab:red")
         if len(here) == 1:
             ending = f"{here[0].outcome.name.lower()}, {len(here[0].path) - 1} steps"
             axes.set_title(ending, fontsize=10)

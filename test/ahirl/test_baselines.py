@@ -9,11 +9,14 @@ from ahirl.baselines import hac, hiro
 from ahirl.baselines.hierarchy import Progress
 from ahirl.baselines.training import BASELINES, BaselineTraining
 from ahirl.baselines.vector_env import Step
+from ahirl_core.errors import InputError
+from ahirl_core.tasks import Task
+from ahirl_core.world import World
 from ahirl_low_level.observation import BODY_SIZE
 from ahirl_low_level.practice import BodyState
 
 
-def glimpse(*positions):
+def ants_at(*positions):
     count = len(positions)
     return BodyState(
         np.zeros((count, BODY_SIZE)), np.array(positions, complex), np.ones(count, complex)
@@ -26,7 +29,7 @@ def one_ant(name):
 
 
 def step_to(hierarchy, progress, position, outcome=0):
-    step = Step(glimpse(0), np.zeros((1, 8)), glimpse(position), np.array([outcome]))
+    step = Step(ants_at(0), np.zeros((1, 8)), ants_at(position), np.array([outcome]))
     hierarchy.advance(progress, step)
     hierarchy.remember(progress, step)
     return progress.over[:-1, 0].tolist()
@@ -78,18 +81,34 @@ def test_taking_out_the_value_of_standing_keeps_the_papers_return():
     assert recast + rewards[0] / (1 - 0.9) == pytest.approx(weights @ rewards[1:])
 
 
-def test_hiro_learns_from_reward_alone():
-    training = BaselineTraining("hiro", seed=0, steps=1200)
-    assert training.score(16, "validation")["success"] == 0
-    training.train(1200)
-    assert training.score(32, "validation")["success"] >= 0.2
+HALL = World.from_grid(np.zeros((17, 17)))
 
 
-@pytest.mark.parametrize("name", ["hac2", "hac3"])
-def test_a_seed_gives_the_same_weights(name, tmp_path):
+def two_metres(seed, number, split):
+    angle = 2.4 * number + len(split)
+    return Task(HALL, (8.5, 8.5, number), (8.5 + 2 * np.cos(angle), 8.5 + 2 * np.sin(angle)), 60)
+
+
+@pytest.mark.parametrize("name", ["hac2", "hiro"])
+def test_learns_from_reward_alone_and_its_saved_actors_do_as_well(name, tmp_path):
+    training, untrained = (BaselineTraining(name, 0, 700, two_metres) for _ in range(2))
+    training.train(600)
+    score = training.score(32)
+    assert untrained.score(32)["success"] < 0.1 < 0.5 < score["success"]
+    training.save(tmp_path / "actors")
+    untrained.load(tmp_path / "actors")
+    assert untrained.score(32) == score
+
+
+def test_a_seed_gives_the_same_actors_and_only_their_own_baseline_loads_them(tmp_path):
     for file in "ab":
-        told = as_json("train", name, "--steps", 90, "--episodes", 1, "--out", tmp_path / file)
-    assert told["success"] + told["falls"] + told["timeouts"] == 1
+        told = as_json("train", "hac3", "--steps", 70, "--episodes", 1, "--out", tmp_path / file)
     first, second = (load_file(tmp_path / file) for file in "ab")
-    assert {key.partition(".")[0] for key in first} == {f"level{n}" for n in range(int(name[-1]))}
+    assert {key.partition(".")[0] for key in first} == {"level0", "level1", "level2"}
     assert all((first[key] == second[key]).all() for key in first)
+    loaded = as_json("train", "hac3", "--episodes", 1, "--load", tmp_path / "a")
+    assert loaded.items() < told.items()
+    BaselineTraining("hac2", 0).save(tmp_path / "c")
+    for file in "ac":
+        with pytest.raises(InputError, match="not the actors of hiro"):
+            BaselineTraining("hiro", 0).load(tmp_path / file)

@@ -5,18 +5,22 @@ import time
 from collections import Counter
 from collections.abc import Callable
 from dataclasses import asdict, replace
+from functools import partial
 from itertools import count
 from pathlib import Path
 
-from safetensors.torch import save
+from safetensors import SafetensorError, safe_open
+from safetensors.torch import load_file, save
+from torch import Tensor, nn
 
 from ahirl.baselines import hac
 from ahirl.baselines.hierarchy import BaselineSettings, Hierarchy, Progress
 from ahirl.baselines.hiro import Hiro
 from ahirl.baselines.vector_env import VectorEnv
 from ahirl.evaluation import shares
+from ahirl_core.errors import InputError, describe
 from ahirl_core.mazes import Split
-from ahirl_core.tasks import Outcome
+from ahirl_core.tasks import Outcome, Task
 from ahirl_core.worlds import Worlds
 from ahirl_low_level.ddpg import DDPGSettings
 
@@ -59,12 +63,20 @@ BASELINES: dict[str, tuple[type[Hierarchy], BaselineSettings]] = {
 class BaselineTraining:
     """Runs on one core. A seed gives the same result under any load."""
 
-    def __init__(self, name: str, seed: int, steps: int | None = None) -> None:
+    def __init__(
+        self,
+        name: str,
+        seed: int,
+        steps: int | None = None,
+        tasks: Callable[[int, int, Split], Task] | None = None,
+    ) -> None:
+        """`tasks` takes a seed, a number and a split. By default they are those of `four-rooms`."""
         kind, settings = BASELINES[name]
         self.settings = replace(settings, steps=steps or settings.steps)
-        self.hierarchy, self._seed, self._worlds = kind(self.settings, seed), seed, Worlds(WORLD)
-        tasks = (self._worlds.task(seed, number, "teach") for number in count())
-        self._env, self._progress = VectorEnv(tasks, settings.ants), self._fresh(settings.ants)
+        self.hierarchy, self._name = kind(self.settings, seed), name
+        self._task = partial(tasks or Worlds(WORLD).task, seed)
+        endless = (self._task(number, "teach") for number in count())
+        self._env, self._progress = VectorEnv(endless, settings.ants), self._fresh(settings.ants)
         self._steps, self._seconds = 0, 0.0
 
     def train(self, until: int, tick: Callable[[], object] = lambda: None) -> dict[str, float]:
@@ -83,7 +95,7 @@ class BaselineTraining:
 
     def score(self, episodes: int, split: Split = "test") -> dict[str, float]:
         """Return success, falls and timeouts with no exploration."""
-        tasks = (self._worlds.task(self._seed, number, split) for number in range(episodes))
+        tasks = (self._task(number, split) for number in range(episodes))
         ants = min(episodes, self.settings.ants)
         env, progress, outcomes = VectorEnv(tasks, ants), self._fresh(ants), Counter[Outcome]()
         while env.running:
@@ -94,13 +106,32 @@ class BaselineTraining:
 
     def save(self, path: Path) -> None:
         """Write each level's actor, with the settings that made it."""
-        learners = [self.hierarchy.legs.ddpg, *(each.ddpg for each in self.hierarchy.guides)]
-        weights = {
-            f"level{number}.{name}": value
-            for number, ddpg in enumerate(learners)
-            for name, value in ddpg.actor.state_dict().items()
-        }
+        weights = self._actors().state_dict()
         path.write_bytes(save(weights, metadata={"settings": json.dumps(asdict(self.settings))}))
+
+    def load(self, path: Path) -> None:
+        """Take the actors that `save` wrote, to test them."""
+        actors = self._actors()
+        try:
+            weights = load_file(path)
+            with safe_open(path, "pt") as file:
+                saved = (file.metadata() or {}).get("settings", "")
+        except (OSError, SafetensorError) as error:
+            raise InputError(f"{path}: not a file of actors: {describe(error)}") from None
+        # HIRO's networks have the shapes of HAC's, and hold a subgoal for another number of steps.
+        fits = f'"horizons": {list(self.settings.horizons)}' in saved
+        fits &= _shapes(weights) == _shapes(actors.state_dict())
+        if not (fits and all(each.isfinite().all() for each in weights.values())):
+            raise InputError(f"{path}: these are not the actors of {self._name}")
+        actors.load_state_dict(weights)
+
+    def _actors(self) -> nn.ModuleDict:
+        levels = [self.hierarchy.legs.ddpg, *(each.ddpg for each in self.hierarchy.guides)]
+        return nn.ModuleDict({f"level{n}": each.actor for n, each in enumerate(levels)})
 
     def _fresh(self, ants: int) -> Progress:
         return Progress(len(self.hierarchy.replays), ants)
+
+
+def _shapes(weights: dict[str, Tensor]) -> dict[str, tuple[int, ...]]:
+    return {name: tuple(each.shape) for name, each in weights.items()}

@@ -6,7 +6,6 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from ahirl import videos
 from ahirl.commands import add_force, add_json, add_options, at_least
 from ahirl.evaluation import Evaluation
 from ahirl.options import Drive
@@ -81,6 +80,8 @@ def evaluate(
             pictures.check_format(picture)
             picture_file = Outputs(picture, force=force, inputs=inputs)
         if video:
+            from ahirl import videos
+
             videos.check_format(video)
             video_file = Outputs(video, force=force, inputs=inputs)
         shared = {"settings": settings, "seed": settings.seed, "progress": True}
@@ -147,7 +148,7 @@ def _in_words(score: dict[str, Any], worlds: Worlds) -> str:
     if (covered := score.get("coverage", 1.0)) < LOW_COVERAGE:
         smaller = "--robot wheeled" if worlds.robot.name == "ant" else "a smaller --radius"
         lines.append(
-            f"coverage is low: these figures are of only {covered:.0%} of the map's floor, since "
-            f"{worlds.robot.noun} can't get from there to the rest; try {smaller}"
+            f"coverage is low: the largest part that {worlds.robot.noun} can get about in is "
+            f"{covered:.0%} of the floor, and no episode leaves its part; try {smaller}"
         )
     return "\n".join(lines)

@@ -37,6 +37,8 @@ def define(parser: ArgumentParser) -> None:
         baseline.add_argument("--steps", type=at_least(1), help=f"(default {settings.steps})")
         about = "Test episodes (default 300)"
         baseline.add_argument("--episodes", type=at_least(1), default=300, help=about)
+        about = "Train nothing, and test the actors that an earlier training saved"
+        baseline.add_argument("--load", type=Path, metavar="FILE", help=about)
         baseline.set_defaults(run_command=partial(train_baseline, name))
 
 
@@ -70,18 +72,35 @@ def train_autoencoder(
 
 
 def train_baseline(
-    name: str, out: Path, force: bool, steps: int | None, episodes: int, seed: int, as_json: bool
+    name: str,
+    out: Path,
+    force: bool,
+    load: Path | None,
+    steps: int | None,
+    episodes: int,
+    seed: int,
+    as_json: bool,
 ) -> None:
-    """Train HAC or HIRO, save its actors, and print its success."""
-    outputs = Outputs(out, force=force)
+    """Train HAC or HIRO and save its actors, or else load them, and print its success."""
     training = BaselineTraining(name, seed, steps)
+    if load:
+        if steps:
+            raise InputError("--load trains nothing, so it takes no --steps")
+        training.load(load)
+        score = training.score(episodes)
+        print(json.dumps(score) if as_json else _baseline_quality(score))
+        return
+    outputs = Outputs(out, force=force)
     with progress_bar(None, "training", training.settings.steps, unit="step") as progress:
         spent = training.train(training.settings.steps, progress.update)
     with outputs.staged() as path:
         training.save(path)
     score = training.score(episodes)
-    quality = f"success {score['success']:.1%} and falls {score['falls']:.1%} on four-rooms"
-    _tell(out, spent["seconds"], quality, as_json, steps=spent["steps"], **score)
+    _tell(out, spent["seconds"], _baseline_quality(score), as_json, steps=spent["steps"], **score)
+
+
+def _baseline_quality(score: dict[str, float]) -> str:
+    return f"success {score['success']:.1%} and falls {score['falls']:.1%} on four-rooms"
 
 
 def _add_model(parser: ArgumentParser) -> ArgumentParser:
