@@ -9,6 +9,7 @@ from pathlib import Path
 
 from ahirl.baselines.training import BASELINES, BaselineTraining
 from ahirl.commands import add_force, add_json, at_least
+from ahirl_core.errors import InputError
 from ahirl_core.outputs import Outputs
 from ahirl_core.progress import progress_bar
 from ahirl_high_level.vision import training as vision
