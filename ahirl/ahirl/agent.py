@@ -21,6 +21,7 @@ from ahirl_high_level.run import Run
 from ahirl_high_level.settings import Settings
 from ahirl_high_level.vision.camera_sensor import CameraSensor
 from ahirl_low_level.controller import Controller
+from ahirl_sim.lidar import check_scan
 
 
 class Agent:
@@ -82,17 +83,25 @@ class Agent:
         world.check_free(point, "the goal")
         self._episode, self._step = (world, Pilot(self._plan(world, point, picture))), 0
 
-    def act(self, qpos: ArrayLike, qvel: ArrayLike) -> Floats:
-        """Return the action for the next 0.1 s: the ant's eight torques, or m/s and rad/s."""
+    def act(self, qpos: ArrayLike, qvel: ArrayLike, scan: ArrayLike | None = None) -> Floats:
+        """Return the action for the next 0.1 s: the ant's eight torques, or m/s and rad/s.
+
+        The lidar policy takes a `scan`: 360 ranges in metres, anticlockwise from straight ahead.
+        With none, our lidar scans the world that `reset` was given.
+        """
         if self._episode is None:
             raise InputError("call reset(world, goal) before act")
         world, pilot = self._episode
         try:
             qpos, qvel = np.asarray(qpos, float), np.asarray(qvel, float)
+            ranges = None if scan is None else np.asarray(scan, np.float32)
         except (TypeError, ValueError):
-            raise InputError("qpos and qvel must be lists of numbers") from None
+            raise InputError("qpos, qvel and a scan must be lists of numbers") from None
         self.robot.check_state(qpos, qvel)
-        subgoal = pilot.subgoal(self._step, qpos, qvel)
+        if ranges is not None:
+            check_scan(ranges)
+        senses = pilot.senses.at((qpos.item(0), qpos.item(1)), ranges)
+        subgoal = pilot.subgoal(self._step, qpos, qvel, senses)
         self._step += 1
         return np.asarray(self.controller.actions([world], qpos[None], qvel[None], [subgoal])[0])
 

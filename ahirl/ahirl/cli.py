@@ -22,6 +22,14 @@ COMMANDS = {
 EXIT_INTERRUPTED = 130
 
 
+class _Version(argparse.Action):
+    def __call__(self, parser: argparse.ArgumentParser, *_: object) -> None:
+        from importlib.metadata import version  # as slow to import as all the rest
+
+        print(f"ahirl {version('ahirl')}")
+        parser.exit()
+
+
 def main(arguments: list[str] | None = None) -> int:
     """Run a command, and return its exit status."""
     arguments = sys.argv[1:] if arguments is None else arguments
@@ -29,6 +37,10 @@ def main(arguments: list[str] | None = None) -> int:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # the matrices are small
     about = "Teach a simulated ant to cross mazes by clicking subgoals."
     parser = argparse.ArgumentParser(prog="ahirl", description=about)
+    about = "show the version and exit"
+    parser.add_argument(
+        "--version", action=_Version, nargs=0, default=argparse.SUPPRESS, help=about
+    )
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
     try:
         for name, summary in COMMANDS.items():

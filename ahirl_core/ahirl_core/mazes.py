@@ -1,4 +1,4 @@
-"""The generated worlds: 17 x 17 m, with one wall layout in four kept for tests."""
+"""The generated mazes, of which one wall layout in four is kept for tests."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
@@ -12,7 +12,8 @@ from ahirl_core.world import CELL, World
 # `validation` has the layouts of teaching and the floor types of tests: tune on that.
 Split = Literal["teach", "validation", "test"]
 
-SIZE = 17.0
+SIZE = 17.0  # m a side, but for the labyrinth
+STEP_LIMITS = {"labyrinth": 1500}  # of the ant, where it is not the usual one
 FLOOR_NAMES = ("a", "b", "c", "d", "e", "f")
 TEACHING_FLOOR_FREQUENCIES = (0.40, 0.25, 0.15, 0.10, 0.06, 0.04)
 
@@ -34,6 +35,11 @@ def paper(rng: np.random.Generator, split: Split) -> World:
 def rooms(rng: np.random.Generator, split: Split) -> World:
     """Draw a depth-first maze on 4 x 4 cells, with loops."""
     return _draw(rng, split, _ROOMS_BANDS, removal=0.3)
+
+
+def labyrinth(rng: np.random.Generator, split: Split) -> World:
+    """Draw `rooms` on 7 x 7 cells, 29 m a side, with fewer loops."""
+    return _draw(rng, split, (1.0, 3.0) * 7 + (1.0,), removal=0.15)
 
 
 def floors(rng: np.random.Generator, split: Split) -> World:
@@ -61,6 +67,7 @@ GENERATORS: dict[str, Callable[[np.random.Generator, Split], World]] = {
     "paper": paper,
     "paper-fixed": paper,
     "four-rooms": four_rooms,
+    "labyrinth": labyrinth,
 }
 
 

@@ -80,13 +80,14 @@ class Worlds:
     def scenario(self, seed: int, episode: int, split: Split) -> Scenario:
         """Generate an episode's world and goal."""
         rng = stream(seed, f"{split} setting", episode)
+        step_limit = mazes.STEP_LIMITS.get(self.name, STEP_LIMIT)
         return Scenario(
             self.fixed or mazes.GENERATORS[self.name](rng, split),
             goal=(0.0, 0.0),
             separation=2.3 if self.name in ("paper", "paper-fixed") else 5.0,
             other_room=self.name == "four-rooms",
             robot=self.robot,
-            step_limit=STEP_LIMIT if self.robot == ANT and not self.permanent else 0,
+            step_limit=step_limit if self.robot == ANT and not self.permanent else 0,
         ).with_any_goal(rng)
 
     def task(self, seed: int, episode: int, split: Split) -> Task:

@@ -14,6 +14,7 @@ from ahirl_core.robots import CONTROL_STEP, robot_named
 from ahirl_core.tasks import Outcome, Task
 from ahirl_core.world import World
 from ahirl_core.worlds import Worlds
+from ahirl_sim import lidar
 from ahirl_sim.bodies import body_of
 from ahirl_sim.episodes import Episodes
 from ahirl_sim.sketch import sketch
@@ -22,7 +23,10 @@ OPTIONS = {"start": ("x", "y", "yaw"), "goal": ("x", "y")}
 
 
 class MazeEnv(gymnasium.Env[Floats, Floats]):
-    """Observations are qpos, qvel and the goal. `task` holds the episode's world."""
+    """Observations are qpos, qvel, the goal and, with `scan`, the lidar's 360 ranges.
+
+    `task` holds the episode's world.
+    """
 
     metadata = {"render_modes": ["rgb_array"], "render_fps": round(1 / CONTROL_STEP)}  # noqa: RUF012
 
@@ -34,6 +38,7 @@ class MazeEnv(gymnasium.Env[Floats, Floats]):
         split: Split = "teach",
         robot: str = "ant",
         radius: float | None = None,
+        scan: bool = False,
         render_mode: str | None = None,
     ) -> None:
         if split not in get_args(Split):
@@ -43,7 +48,7 @@ class MazeEnv(gymnasium.Env[Floats, Floats]):
         self.render_mode, self._robot = render_mode, robot_named(robot, radius)
         self._worlds = Worlds(world, scale=scale, robot=self._robot)
         self._split: Split = split
-        self._episodes = Episodes(self._robot)
+        self._episodes, self._scan = Episodes(self._robot), scan
         self._begin(self._worlds.task(0, 0, split))
         limits = body_of(self._robot).limits.astype(np.float32)
         self.action_space = Box(-limits, limits)
@@ -88,7 +93,9 @@ class MazeEnv(gymnasium.Env[Floats, Floats]):
         self._episodes.begin(0, task)
 
     def _observe(self) -> Floats:
-        return np.concatenate([self._episodes.qpos[0], self._episodes.qvel[0], self.task.goal])
+        qpos, qvel = self._episodes.qpos[0], self._episodes.qvel[0]
+        ranges = lidar.scan(self.task.world, qpos) if self._scan else ()
+        return np.concatenate([qpos, qvel, self.task.goal, ranges])
 
 
 gymnasium.register("AHIRL/AntMaze-v0", entry_point=f"{__name__}:MazeEnv")

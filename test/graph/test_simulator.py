@@ -9,6 +9,7 @@ from rclpy.parameter import Parameter
 from scipy.spatial.transform import Rotation
 from std_srvs.srv import SetBool, Trigger
 
+from ahirl_core.packing import unpack_world
 from ahirl_core.ros import convert, topics
 
 
@@ -77,7 +78,29 @@ def test_standard_topics_follow_rep_105(stack, probe):
     children = {each.child_frame_id for each in (*frames[-1].transforms, *static[-1].transforms)}
     assert {link.get("name") for link in robot.findall("link")} == children - {
         "odom",
+        "base_scan",
         "camera_optical",
     }
     assert set(joints[-1].name) <= {joint.get("name") for joint in robot.findall("joint")}
     assert len(maps[-1].data) == maps[-1].info.width * maps[-1].info.height == 68 * 68
+
+
+def test_the_scan_ends_on_walls_when_placed_by_its_frames(stack, probe):
+    scans, frames = probe.watch(topics.SCAN), probe.watch(topics.TF)
+    episodes = probe.watch(topics.EPISODE)
+    probe.wait(lambda: episodes and len(scans) > 5)
+    probe.call(SetBool, "simulator/pause", data=True)
+    probe.linger(0.6)
+    scan, world = scans[-1], unpack_world(episodes[-1].world)
+    by_child = {each.child_frame_id: each for each in frames[-1].transforms}
+
+    angles = scan.angle_min + scan.angle_increment * np.arange(len(scan.ranges))
+    assert angles[-1] == pytest.approx(scan.angle_max)
+    points = np.column_stack([np.cos(angles), np.sin(angles), 0 * angles]) * np.c_[scan.ranges]
+    frame = scan.header.frame_id
+    while frame != "map":
+        move, frame = by_child[frame].transform, by_child[frame].header.frame_id
+        turn = Rotation.from_quat([getattr(move.rotation, axis) for axis in "xyzw"])
+        points = turn.apply(points) + [getattr(move.translation, axis) for axis in "xyz"]
+    assert np.ptp(points[:, 2]) < 1e-3
+    assert max(world.clearance_at((x, y)) for x, y, _ in points) < 1e-3

@@ -3,9 +3,13 @@
 import json
 from argparse import ArgumentParser
 from datetime import datetime
+from pathlib import Path
 
-from ahirl.commands import add_json, add_options
+from ahirl.commands import add_force, add_json, add_options
+from ahirl.data_set import write_data_set
 from ahirl.options import Drive
+from ahirl_core.errors import InputError
+from ahirl_core.outputs import Outputs
 from ahirl_high_level.run import Run
 
 _AS_STORED = ("kind", "time", "response_time", "step", "operator", "participant", "id")
@@ -15,13 +19,26 @@ def define(parser: ArgumentParser) -> None:
     """Add the arguments."""
     add_options(parser, Drive, ["run"])
     add_json(parser)
+    about = "Write them as a data set, with states, goals, scans and worlds"
+    parser.add_argument("--out", type=Path, metavar="FILE.npz", help=about)
+    add_force(parser)
     parser.set_defaults(run_command=list_labels)
 
 
-def list_labels(run: str, as_json: bool) -> None:
-    """Print the labels that count, in order."""
+def list_labels(run: str, as_json: bool, out: Path | None, force: bool) -> None:
+    """Print the labels that count, in order, or write them."""
+    if out and out.suffix != ".npz":
+        raise InputError(f"{out}: a data set's name ends in .npz")
     with Run.read(run) as opened:
-        labels = opened.store.labels()
+        labels, inputs = opened.store.labels(), opened.files()
+    if out:
+        if not labels:
+            raise InputError(f"{run} has no labels to write")
+        with Outputs(out, force=force, inputs=inputs).staged() as path:
+            write_data_set(labels, path)
+        written = {"labels": len(labels), "file": str(out)}
+        print(json.dumps(written) if as_json else f"wrote {len(labels)} labels to {out}")
+        return
     if as_json:
         rows = [
             {"episode": label.episode, "x": label.point[0], "y": label.point[1]}

@@ -7,7 +7,7 @@ from geometry_msgs.msg import PointStamped, PoseStamped, PoseWithCovarianceStamp
 from nav_msgs.msg import OccupancyGrid, Odometry, Path
 from rclpy.qos import DurabilityPolicy, QoSProfile
 from rosgraph_msgs.msg import Clock
-from sensor_msgs.msg import CameraInfo, Image, JointState
+from sensor_msgs.msg import CameraInfo, Image, JointState, LaserScan
 from std_msgs.msg import String
 from tf2_msgs.msg import TFMessage
 
@@ -82,6 +82,7 @@ ODOM = Topic("odom", Odometry, _EVENTS)
 JOINT_STATES = Topic("joint_states", JointState, _EVENTS)
 DIAGNOSTICS = Topic("diagnostics", DiagnosticArray, _EVENTS)
 IMAGE = Topic("image", Image, QoSProfile(depth=2))
+SCAN = Topic("scan", LaserScan, QoSProfile(depth=2))
 CAMERA_INFO = Topic("camera_info", CameraInfo, QoSProfile(depth=2))
 ORIGINAL = Topic("original", Image, _latched())
 RECONSTRUCTION = Topic("reconstruction", Image, _latched())

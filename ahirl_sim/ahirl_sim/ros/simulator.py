@@ -7,6 +7,7 @@ repeats its two numbers with the tick, and the step is taken when both have come
 import math
 import time
 import uuid
+from array import array
 from typing import Any
 
 import numpy as np
@@ -22,6 +23,7 @@ from ahirl_core.ros import convert, health, topics
 from ahirl_core.ros.node import GraphNode, run
 from ahirl_core.world import World
 from ahirl_msgs import msg
+from ahirl_sim import lidar
 from ahirl_sim.bodies import body_of
 from ahirl_sim.physics import Physics
 from ahirl_sim.ros.imaging import Imaging
@@ -139,6 +141,8 @@ class Simulator(GraphNode):
             qpos=convert.sequence(self._physics.qpos[0]),
             qvel=convert.sequence(self._physics.qvel[0]),
         )
+        if self._world and self._episode and self._episode.scanning:
+            state.scan = array("f", lidar.scan(self._world, self._physics.qpos[0]).tobytes())
         self._states.publish(state)
         return state
 

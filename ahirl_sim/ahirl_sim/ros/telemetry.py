@@ -1,7 +1,8 @@
-"""The standard topics: clock, frames, map, odometry, joints and robot description."""
+"""The standard topics: clock, frames, map, odometry, joints, scan and robot description."""
 
 import math
 import time
+from array import array
 
 import numpy as np
 from builtin_interfaces.msg import Time
@@ -9,22 +10,23 @@ from geometry_msgs.msg import Transform, TransformStamped
 from nav_msgs.msg import Odometry
 from rosgraph_msgs.msg import Clock
 from scipy.spatial.transform import Rotation
-from sensor_msgs.msg import JointState
+from sensor_msgs.msg import JointState, LaserScan
 from std_msgs.msg import Header, String
 from tf2_msgs.msg import TFMessage
 
 from ahirl_core.arrays import Floats
 from ahirl_core.map_server import OCCUPIED
-from ahirl_core.robots import ANT, Robot, heading
+from ahirl_core.robots import ANT, CONTROL_STEP, Robot, heading
 from ahirl_core.ros import convert, topics
 from ahirl_core.ros.node import GraphNode
 from ahirl_core.world import World
 from ahirl_msgs import msg
-from ahirl_sim import camera
+from ahirl_sim import camera, lidar
 from ahirl_sim.bodies import body_of
 from ahirl_sim.skeleton import BASE, Skeleton
 
 ODOM_FRAME = "odom"
+SCAN_FRAME = "base_scan"  # at the base and with its heading, but level
 SHORTEST_GAP = 1 / 30  # s of wall time; flat out, most steps are not shown
 REPEAT = 0.25  # s, for those who join while the simulation waits
 
@@ -37,7 +39,9 @@ class Telemetry:
         self._odom, self._joints = node.advertise(topics.ODOM), node.advertise(topics.JOINT_STATES)
         self._map, self._static = node.advertise(topics.MAP), node.advertise(topics.TF_STATIC)
         self._description = node.advertise(topics.ROBOT_DESCRIPTION)
+        self._scan = node.advertise(topics.SCAN)
         self._skeleton = body_of(ANT).skeleton
+        self._world: World | None = None
         self._state: msg.State | None = None
         self._shown_at = 0.0
         self._odom_place, self._odom_turn = np.zeros(3), Rotation.identity()
@@ -58,7 +62,7 @@ class Telemetry:
         overhead = convert.MAP_FRAME, convert.CAMERA_FRAME, camera.position(world), downward
         fixed = [*_links(self._skeleton, state, moving=False), _frame(state.stamp, *overhead)]
         self._static.publish(TFMessage(transforms=fixed))
-        self._state = state
+        self._state, self._world = state, world
         self._publish()
 
     def show(self, state: msg.State) -> None:
@@ -72,17 +76,20 @@ class Telemetry:
             return
         self._shown_at, stamp = time.monotonic(), state.stamp
         self._clock.publish(Clock(clock=stamp))
+        qpos = convert.floats(state.qpos)
+        if self._world and self._scan.get_subscription_count():
+            self._scan.publish(_laser_scan(stamp, lidar.scan(self._world, qpos)))
         if not any(each.get_subscription_count() for each in (self._tf, self._odom, self._joints)):
             return
         body = Rotation.from_quat(state.qpos[3:7], scalar_first=True)
-        place = self._odom_turn.apply(
-            convert.floats(state.qpos[:3]) - self._odom_place, inverse=True
-        )
+        place = self._odom_turn.apply(qpos[:3] - self._odom_place, inverse=True)
         turn = (self._odom_turn.inv() * body).as_quat(scalar_first=True)
         odom_turn = self._odom_turn.as_quat(scalar_first=True)
+        level = body.inv() * Rotation.from_euler("z", float(heading(qpos)))
         frames = [
             _frame(stamp, convert.MAP_FRAME, ODOM_FRAME, self._odom_place, odom_turn),
             _frame(stamp, ODOM_FRAME, BASE, place, turn),
+            _frame(stamp, BASE, SCAN_FRAME, np.zeros(3), level.as_quat(scalar_first=True)),
         ]
         odom = Odometry(header=Header(stamp=stamp, frame_id=ODOM_FRAME), child_frame_id=BASE)
         odom.pose.pose.position = convert.to_point(*place)
@@ -95,6 +102,18 @@ class Telemetry:
         self._tf.publish(TFMessage(transforms=frames + _links(self._skeleton, state, moving=True)))
         self._odom.publish(odom)
         self._joints.publish(joints)
+
+
+def _laser_scan(stamp: Time, ranges: Floats) -> LaserScan:
+    """By REP 117 a beam that meets nothing gives inf."""
+    return LaserScan(
+        header=Header(stamp=stamp, frame_id=SCAN_FRAME),
+        angle_max=(lidar.BEAMS - 1) * lidar.BEAM_ANGLE,
+        angle_increment=lidar.BEAM_ANGLE,
+        scan_time=CONTROL_STEP,
+        range_max=lidar.MAX_RANGE,
+        ranges=array("f", np.where(ranges < lidar.MAX_RANGE, ranges, np.inf).tolist()),
+    )
 
 
 def _links(skeleton: Skeleton, state: msg.State, *, moving: bool) -> list[TransformStamped]:
