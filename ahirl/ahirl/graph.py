@@ -75,11 +75,11 @@ def driving(options: Drive) -> Graph:
 
 def replaying(options: Replay) -> Graph:
     """Return the graph that shows a bag."""
-    from ahirl.bags import player, reading  # only this graph needs the readers
+    from ahirl.bags import reading, timeline  # only this graph needs the readers
 
-    player.find_episode(reading.Bag(Path(options.bag)), options.episode)
+    timeline.find_episode(reading.Bag(Path(options.bag)), options.episode)
     viewer = options.viewer or "web"
-    parameters = {"delay": 1.0 if viewer == "none" else 5.0} | options.model_dump(
+    parameters = {"watched": viewer != "none"} | options.model_dump(
         include={"bag", "rate", "episode", "delay"}, exclude_none=True
     )
     return assemble([Member("ahirl.bags.player:Player", parameters)], options, viewer)

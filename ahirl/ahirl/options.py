@@ -123,7 +123,9 @@ class Replay(Options):
     )
     episode: int | None = Field(default=None, ge=0, lt=2**31, description="The episode to start at")
     delay: FiniteFloat | None = Field(
-        default=None, ge=0, description="Seconds before playing (default 5; 1 with no viewer)"
+        default=None,
+        ge=0,
+        description="Seconds before playing (default: until a viewer opens; 1 with none)",
     )
 
 

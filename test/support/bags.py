@@ -1,6 +1,7 @@
 """Bags of chosen messages, and labels to put in them."""
 
 from dataclasses import replace
+from pathlib import Path
 
 from rclpy.serialization import serialize_message
 
@@ -11,6 +12,8 @@ from ahirl_core.ros import topics
 from ahirl_high_level.ros.messages import to_label
 from ahirl_high_level.run import Run
 from support.lessons import stored_labels
+
+RELEASED = Path(__file__).parents[1] / "fixtures" / "released"
 
 
 def write_bag(parent, messages, namespace=""):
@@ -42,3 +45,8 @@ def crowded_run(folder, label, count):
     with Run.write(folder) as run:
         run.store.merge([(replace(label, id=str(n)), True) for n in range(count)], [])
     return folder
+
+
+def released_bag(run):
+    """Return the bag of a run that version 0.1.0 made: `hall` or `camera`."""
+    return next((RELEASED / run / "bags").iterdir())

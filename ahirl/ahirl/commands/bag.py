@@ -73,7 +73,7 @@ def info(bag: Path, as_json: bool) -> None:
 
 
 def play(**given: Any) -> None:
-    """Run the replaying graph to the bag's end."""
+    """Run the replaying graph until it is ended."""
     from ahirl import graph, hosting  # the other verbs need no physics
 
     hosting.host(graph.replaying(Replay.of(**given)))
