@@ -6,7 +6,6 @@ from typing import Any, ClassVar, Literal, Self
 from pydantic import Field, FiniteFloat
 
 from ahirl_core.errors import InputError
-from ahirl_core.mazes import GENERATORS
 from ahirl_core.yaml_files import read_yaml
 from ahirl_high_level.settings import Checked, Settings
 
@@ -52,7 +51,11 @@ class Options(Checked):
             raise InputError(
                 f"{params}: unknown parameter {min(map(str, unknown))}; choose from {known}"
             )
-        return cls.of(**defaults | in_file | given)
+        values = defaults | in_file | given
+        if "floor" in in_file and "floor" in given:  # masks add up, by name
+            first, then = (Settings.of(floor=each["floor"]).floor for each in (in_file, given))
+            values["floor"] = first | then
+        return cls.of(**values)
 
 
 class Drive(Options, Settings):
@@ -81,14 +84,7 @@ class Drive(Options, Settings):
 
     def settings(self) -> dict[str, Any]:
         """Return the run settings that were named, with files by their full paths."""
-        named = self.model_dump(include=self.model_fields_set & Settings.model_fields.keys())
-        if "world" in named and self.world not in GENERATORS and Path(self.world).is_file():
-            named["world"] = str(Path(self.world).absolute())
-        if named.get("autoencoder"):
-            named["autoencoder"] = str(Path(self.autoencoder).absolute())
-        if "floor" in named:
-            named["floor"] = {name: str(Path(file).absolute()) for name, file in self.floor.items()}
-        return named
+        return self.named()
 
 
 class Teach(Drive):

@@ -9,10 +9,12 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, FiniteFloat, ValidationError
 
-from ahirl_core.errors import InputError, describe
+from ahirl_core.errors import InputError, describe, warn_once
 from ahirl_core.map_server import files_of
 from ahirl_core.robots import Robot, robot_named
+from ahirl_core.world import World
 from ahirl_core.worlds import Worlds
+from ahirl_high_level import named_files
 from ahirl_high_level.briefing import Briefing
 
 # These say whose policy this is and by which method it was taught, so a run can't change them.
@@ -36,7 +38,7 @@ def _masks(given: object) -> object:
 class Checked(BaseModel):
     """Values from users, refused in one line when they are wrong."""
 
-    model_config = ConfigDict(frozen=True, extra="forbid", coerce_numbers_to_str=True)
+    model_config = ConfigDict(frozen=True, extra="forbid")
 
     @classmethod
     def of(cls, **values: Any) -> Self:
@@ -84,19 +86,54 @@ class Settings(Checked):
     )
     pool: int = Field(default=60, ge=1, le=10_000, description="Candidate starts for each episode")
     warmup: int = Field(
-        default=0, ge=0, description="Episodes with random starts before any is chosen"
+        default=0, ge=0, lt=2**31, description="Episodes with random starts before any is chosen"
     )
     seed: int = Field(
         default=0, ge=0, lt=2**63, description="Decides the mazes, goals and all chance"
     )
     participant: str = Field(default="", description="Who teaches, for a user study")
 
-    def changed(self, **values: Any) -> Self:
-        """Return these settings with some replaced. A new world drops the old one's options."""
-        moved = values.get("world", self.world) != self.world
-        dropped = {"scale", "floor"} if moved else set()
-        dropped |= {"radius"} if values.get("robot", self.robot) != self.robot else set()
-        return self.of(**self.model_dump(exclude=dropped) | values)
+    def named(self) -> dict[str, Any]:
+        """Return the run settings that were given, with files by their full paths."""
+        given = self.model_fields_set & Settings.model_fields.keys()
+        return named_files.full_paths(self.model_dump(include=given))
+
+    def changed(self, taught: World | None = None, /, **values: Any) -> Self:
+        """Return these settings with some replaced, and with floor masks added by name.
+
+        Another map drops the old one's scale and masks, and says so. `taught` stands in for the
+        old map if its file is gone.
+        """
+        kept = self.model_dump()
+        if values.get("robot", self.robot) != self.robot:
+            del kept["radius"]
+        checked = self.of(**kept | values).named()
+        given = {name: checked.get(name, value) for name, value in values.items()}
+        for name in ("world", "autoencoder"):
+            if named_files.same_file(kept[name], given.get(name, "")):
+                del given[name]
+        if given.get("world", self.world) != self.world:
+            kept |= self._map_options(given, taught)
+        masks = kept["floor"] | given.get("floor", {})
+        floor = {name: file for name, file in masks.items() if file != named_files.NO_MASK}
+        return self.of(**kept | given | {"floor": floor})
+
+    def moved(self, old: Path, new: Path) -> Self:
+        """Return the settings of a run whose folder has moved."""
+        return self.of(**named_files.moved(self.model_dump(), old, new))
+
+    def _map_options(self, given: dict[str, Any], taught: World | None) -> dict[str, Any]:
+        """Return the scale and the masks that hold on a world of another name."""
+        world, masks = given["world"], given.get("floor", {})
+        flags = [f"--scale {self.scale:g}"] * (self.scale != 1 and "scale" not in given)
+        flags += [
+            f"--floor {name}={file}" for name, file in self.floor.items() if name not in masks
+        ]
+        if flags and named_files.same_map(self.world, world, self.scale, taught):
+            return {"floor": named_files.masks_beside(self.floor, self.world, world)}
+        if flags:
+            warn_once(f"{world} is not the run's map, so this is left out: {' '.join(flags)}")
+        return {"scale": 1.0, "floor": {}}
 
     def files(self) -> list[Path]:
         """Return every file that a value names, with the images of maps and masks."""
@@ -113,9 +150,15 @@ class Settings(Checked):
         known = self.walls == "known" if self.walls else not worlds.plain
         return Briefing(robot=worlds.robot, walls_known=known, permanent=worlds.permanent)
 
+    def files(self) -> list[Path]:
+        """Return every file that a value names, with the images of maps and masks."""
+        values = [*self.model_dump().values(), *self.floor.values()]
+        named = [Path(each) for each in values if isinstance(each, str) and os.path.isfile(each)]
+        return [file for path in named for file in files_of(path)]
+
     def worlds(self, **values: Any) -> Worlds:
         """Load the run's source of episodes, or another that `values` name."""
-        other = self.changed(**values)
+        other = self.changed(**values) if values else self
         return Worlds(
             other.world,
             scale=other.scale,

@@ -1,187 +1,210 @@
 """A run's labels and episodes in SQLite. Each change is on disk before its method returns."""
 
-import json
 import sqlite3
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
 from pathlib import Path
-from types import SimpleNamespace
-
-import numpy as np
 
 from ahirl_core.errors import InputError, StorageError
-from ahirl_core.packing import pack_world, unpack_world
-from ahirl_core.tasks import Outcome
 from ahirl_core.world import World
-from ahirl_high_level.labels import Kind, Label
+from ahirl_high_level import format1, tables
+from ahirl_high_level.labels import Label
+from ahirl_high_level.tables import SCHEMA, EpisodeRecord, LabelRecord, Row
 
-_SCHEMA = """
-BEGIN;
-CREATE TABLE IF NOT EXISTS worlds (
-    id TEXT PRIMARY KEY, description TEXT NOT NULL, cells BLOB NOT NULL
-);
-CREATE TABLE IF NOT EXISTS episodes (
-    number INTEGER PRIMARY KEY, dealt INTEGER NOT NULL,
-    outcome TEXT NOT NULL, steps INTEGER NOT NULL
-);
-CREATE TABLE IF NOT EXISTS labels (
-    number INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE, undone INTEGER NOT NULL DEFAULT 0,
-    episode INTEGER NOT NULL, step INTEGER NOT NULL, x REAL NOT NULL, y REAL NOT NULL,
-    kind TEXT NOT NULL, time REAL NOT NULL, response_time REAL NOT NULL,
-    operator TEXT NOT NULL, participant TEXT NOT NULL,
-    world TEXT NOT NULL REFERENCES worlds, goal_x REAL NOT NULL, goal_y REAL NOT NULL,
-    qpos BLOB NOT NULL, qvel BLOB NOT NULL
-);
-COMMIT;
-"""
-_PLAIN = {"id": str, "episode": int, "step": int, "time": float, "response_time": float}
-_PLAIN |= {"operator": str, "participant": str}
-_UNDO = "UPDATE labels SET undone = 1 WHERE id = ?"
+__all__ = ["EpisodeRecord", "LabelRecord", "Store"]
 
-
-@dataclass(frozen=True)
-class EpisodeRecord:
-    """One episode of teaching."""
-
-    number: int
-    dealt: bool  # from the run's seed, as opposed to set up by the operator
-    outcome: Outcome = Outcome.SKIPPED  # as it stays if the run is killed midway
-    steps: int = 0
+_GUARDED = ("worlds", "episodes", "labels")  # each row by a checksum, and all by their count
 
 
 class Store:
-    """With no path, everything stays in memory."""
+    """Opening a file checks all of it. With no path, everything stays in memory."""
 
     def __init__(self, path: Path | None = None, *, create: bool = False) -> None:
         self._name = str(path or "memory")
         uri = f"{path.absolute().as_uri()}?mode={'rwc' if create else 'rw'}" if path else ":memory:"
         if path and not create and not (path.is_file() and path.stat().st_size):
             raise StorageError(f"{path} is missing or empty; a bag of the run can be imported anew")
+        self._outdated: sqlite3.Connection | None = None  # a file of format 1, copied to memory
         try:
-            self._db = sqlite3.connect(uri, uri=True, timeout=30)
-        except sqlite3.Error as error:
+            self._db = _connect(uri)
+        except (sqlite3.Error, UnicodeDecodeError) as error:
             raise StorageError(f"{self._name}: {error}") from None
-        self._db.row_factory = sqlite3.Row
-        with self._transaction() as db:
-            db.execute("PRAGMA synchronous = EXTRA")
-            if create or path is None:
-                db.executescript(_SCHEMA)
+        with self._transaction() as db, self._reading():
+            if (verdict := db.execute("PRAGMA integrity_check(1)").fetchone()[0]) != "ok":
+                raise ValueError(" ".join(verdict.split()))
+            found = dict(db.execute("SELECT name, sql FROM sqlite_master WHERE type = 'table'"))
+            if not found and (create or path is None):
+                _create(db)
+            elif found == SCHEMA:
+                _verify(db)
+            elif found.keys() == set(_GUARDED):
+                self._outdated, self._db = db, _copy_format_1(db)
+            else:
+                raise ValueError("its tables are not those of a run")
 
     def close(self) -> None:
         """Release the file."""
         self._db.close()
+        if self._outdated:
+            self._outdated.close()
+
+    def upgrade(self) -> None:
+        """Rewrite a file of format 1, whole or not at all. Until then no change reaches it."""
+        if self._outdated:
+            try:
+                self._db.backup(self._outdated)
+            except sqlite3.Error as error:
+                raise StorageError(f"{self._name}: {error}") from None
+            self._db.close()
+            self._db, self._outdated = self._outdated, None
 
     def add(self, labels: Iterable[Label]) -> list[Label]:
         """Store all of the labels or none, and return those whose id was new."""
         with self._transaction() as db:
             return [label for label in labels if _insert(db, label)]
 
-    def merge(
-        self, history: Iterable[tuple[Label, bool]], episodes: Iterable[EpisodeRecord]
-    ) -> None:
-        """Take in another run's labels, undoes and episodes, or on any error none of them."""
+    def merge(self, history: Iterable[LabelRecord], episodes: Iterable[EpisodeRecord]) -> None:
+        """Take in another run's labels and episodes, or on any error none of them.
+
+        A label that both have is undone or not as the higher revision says.
+        """
         with self._transaction() as db:
-            for label, undone in history:
-                if not _insert(db, label):
-                    row = db.execute("SELECT * FROM labels WHERE id = ?", [label.id]).fetchone()
-                    if any(row[name] != value for name, value in _to_row(label).items()):
-                        raise InputError(f"two different labels have the id {label.id!r}")
-                if undone:
-                    db.execute(_UNDO, [label.id])
-            for episode in episodes:
-                _record(db, episode)
+            _merge(db, history, episodes)
 
     def undo(self, ids: Iterable[str]) -> None:
         """Mark labels as undone. They stay in the file, so that no import brings them back."""
-        with self._transaction() as db:
-            db.executemany(_UNDO, [[each] for each in ids])
+        self._mark(ids, undone=True)
+
+    def redo(self, ids: Iterable[str]) -> None:
+        """Let undone labels count again, in their old places."""
+        self._mark(ids, undone=False)
 
     def labels(self) -> list[Label]:
         """Return the labels that count, in order."""
-        return [label for label, undone in self.history() if not undone]
+        return [each.label for each in self.history() if not each.undone]
 
-    def history(self) -> list[tuple[Label, bool]]:
-        """Return every label in order, each with whether it was undone."""
-        with self._transaction() as db:
-            if (verdict := db.execute("PRAGMA quick_check(1)").fetchone()[0]) != "ok":
-                raise sqlite3.DatabaseError(f"damaged: {' '.join(verdict.split())}")
-            labels = db.execute("SELECT * FROM labels ORDER BY number").fetchall()
-            stored = db.execute("SELECT * FROM worlds").fetchall()
-        try:
-            worlds = {
-                row["id"]: unpack_world(
-                    SimpleNamespace(**json.loads(row["description"]), cells=row["cells"])
-                )
-                for row in stored
-            }
-            return [(_from_row(row, worlds[row["world"]]), bool(row["undone"])) for row in labels]
-        except (ValueError, LookupError, TypeError, AttributeError) as error:
-            raise StorageError(f"{self._name}: a label is damaged: {error}") from None
+    def history(self) -> list[LabelRecord]:
+        """Return every label in order, undone ones too."""
+        return self._records("ORDER BY number")
+
+    def record_of(self, label_id: str) -> LabelRecord | None:
+        """Return the label with an id, undone or not."""
+        return next(iter(self._records("WHERE id = ?", label_id)), None)
+
+    def last_world(self) -> World | None:
+        """Return the world of the newest label."""
+        return next((r.label.world for r in self._records("ORDER BY number DESC LIMIT 1")), None)
 
     def record(self, episode: EpisodeRecord) -> None:
         """Store an episode as it begins, and again as it ends."""
-        with self._transaction() as db:
-            _record(db, episode)
+        self.merge([], [episode])
 
     def episodes(self) -> list[EpisodeRecord]:
         """Return every episode that was begun."""
+        with self._transaction() as db, self._reading():
+            return [tables.episode_of(row) for row in _rows(db, "episodes", "ORDER BY number")]
+
+    def _records(self, clause: str, *values: object) -> list[LabelRecord]:
         with self._transaction() as db:
-            rows = db.execute("SELECT * FROM episodes ORDER BY number").fetchall()
-        try:
-            return [
-                EpisodeRecord(n, bool(dealt), Outcome[end.upper()], steps)
-                for n, dealt, end, steps in rows
-            ]
-        except (ValueError, KeyError, AttributeError) as error:
-            raise StorageError(f"{self._name}: an episode is damaged: {error}") from None
+            labels = list(_rows(db, "labels", clause, *values))
+            names = {row["world"] for row in labels}
+            stored = [row for name in names for row in _rows(db, "worlds", "WHERE id = ?", name)]
+        with self._reading():  # outside the transaction, which would hold the writer up
+            worlds = {row["id"]: tables.world_of(row) for row in stored}
+            return [tables.record_of(row, worlds[row["world"]]) for row in labels]
+
+    def _mark(self, ids: Iterable[str], *, undone: bool) -> None:
+        with self._transaction() as db:
+            for each in ids:
+                if (row := _label_row(db, each)) and row["undone"] != undone:
+                    _put(db, "labels", {**row, **tables.revised(row["revision"] + 1)})
 
     @contextmanager
     def _transaction(self) -> Iterator[sqlite3.Connection]:
         try:
-            with self._db:
-                yield self._db
+            with self._db as db:
+                db.execute("BEGIN")
+                yield db
         except (sqlite3.Error, UnicodeDecodeError) as error:  # the latter from a damaged schema
             raise StorageError(f"{self._name}: {error}") from None
 
-
-def _insert(db: sqlite3.Connection, label: Label) -> bool:
-    if not db.execute("SELECT 1 FROM worlds WHERE id = ?", [label.world.id]).fetchone():
-        fields = pack_world(label.world)
-        cells = fields.pop("cells")
-        row = (label.world.id, json.dumps(fields), cells)
-        db.execute("INSERT INTO worlds VALUES (?, ?, ?)", row)
-    values = _to_row(label)
-    columns, marks = ", ".join(values), ", ".join("?" * len(values))
-    insert = f"INSERT INTO labels ({columns}) VALUES ({marks}) ON CONFLICT (id) DO NOTHING"
-    return bool(db.execute(insert, list(values.values())).rowcount)
+    @contextmanager
+    def _reading(self) -> Iterator[None]:
+        try:
+            yield
+        except (ValueError, LookupError, TypeError, AttributeError) as error:
+            raise StorageError(f"{self._name}: damaged: {error}") from None
 
 
-def _record(db: sqlite3.Connection, episode: EpisodeRecord) -> None:
-    row = (episode.number, episode.dealt, episode.outcome.name.lower(), episode.steps)
-    db.execute("INSERT OR REPLACE INTO episodes VALUES (?, ?, ?, ?)", row)
+def _connect(uri: str) -> sqlite3.Connection:
+    db = sqlite3.connect(uri, uri=True, timeout=30)
+    db.row_factory = sqlite3.Row
+    db.execute("PRAGMA synchronous = EXTRA")
+    return db
 
 
-def _to_row(label: Label) -> dict[str, object]:
-    return {name: getattr(label, name) for name in _PLAIN} | {
-        "x": label.point[0],
-        "y": label.point[1],
-        "kind": label.kind.value,
-        "world": label.world.id,
-        "goal_x": label.goal[0],
-        "goal_y": label.goal[1],
-        "qpos": label.qpos.astype("<f8").tobytes(),
-        "qvel": label.qvel.astype("<f8").tobytes(),
-    }
+def _create(db: sqlite3.Connection) -> None:
+    for statement in SCHEMA.values():
+        db.execute(statement)
+    db.executemany("INSERT INTO counts VALUES (?, 0)", zip(_GUARDED))
 
 
-def _from_row(row: sqlite3.Row, world: World) -> Label:
-    return Label(
-        **{name: kind(row[name]) for name, kind in _PLAIN.items()},
-        point=(row["x"], row["y"]),
-        kind=Kind(row["kind"]),
-        world=world,
-        goal=(row["goal_x"], row["goal_y"]),
-        qpos=np.frombuffer(row["qpos"], "<f8"),
-        qvel=np.frombuffer(row["qvel"], "<f8"),
+def _verify(db: sqlite3.Connection) -> None:
+    counts = {table: sum(1 for _ in _rows(db, table)) for table in _GUARDED}
+    if counts != dict(db.execute("SELECT * FROM counts")):
+        raise ValueError("rows were lost or added")
+
+
+def _copy_format_1(old: sqlite3.Connection) -> sqlite3.Connection:
+    worlds, episodes, labels = (
+        [dict(row) for row in old.execute(f"SELECT * FROM {table} ORDER BY rowid")]
+        for table in _GUARDED
     )
+    with _connect(":memory:") as db:
+        _create(db)
+        _merge(db, format1.records(labels, worlds), map(tables.episode_of, episodes))
+    return db
+
+
+def _rows(db: sqlite3.Connection, table: str, clause: str = "", *values: object) -> Iterator[Row]:
+    for row in map(dict, db.execute(f"SELECT * FROM {table} {clause}", values)):
+        if row["checksum"] != tables.checksum(row):
+            raise sqlite3.DatabaseError(f"damaged: a row of {table} has the wrong checksum")
+        yield row
+
+
+def _label_row(db: sqlite3.Connection, label_id: str) -> Row | None:
+    return next(_rows(db, "labels", "WHERE id = ?", label_id), None)
+
+
+def _put(db: sqlite3.Connection, table: str, row: Row) -> None:
+    """Insert a row, or replace the one with the same value in the first column."""
+    key, row = next(iter(row)), {**row, "checksum": tables.checksum(row)}
+    if not db.execute(f"DELETE FROM {table} WHERE {key} = ?", [row[key]]).rowcount:
+        db.execute("UPDATE counts SET rows = rows + 1 WHERE name = ?", [table])
+    marks = ", ".join("?" * len(row))
+    db.execute(f"INSERT INTO {table} ({', '.join(row)}) VALUES ({marks})", list(row.values()))
+
+
+def _insert(db: sqlite3.Connection, label: Label, revision: int = 0) -> bool:
+    if _label_row(db, label.id):
+        return False
+    if not db.execute("SELECT 1 FROM worlds WHERE id = ?", [label.world.id]).fetchone():
+        _put(db, "worlds", tables.world_row(label.world))
+    (number,) = db.execute("SELECT rows FROM counts WHERE name = 'labels'").fetchone()
+    _put(db, "labels", {"number": number} | tables.revised(revision) | tables.label_row(label))
+    return True
+
+
+def _merge(
+    db: sqlite3.Connection, history: Iterable[LabelRecord], episodes: Iterable[EpisodeRecord]
+) -> None:
+    for label, _, revision in history:
+        if (row := _label_row(db, label.id)) is None:
+            _insert(db, label, revision)
+        elif not tables.is_row_of(row, label):
+            raise InputError(f"two different labels have the id {label.id!r}")
+        elif revision > row["revision"]:
+            _put(db, "labels", {**row, **tables.revised(revision)})
+    for episode in episodes:
+        _put(db, "episodes", tables.episode_row(episode))

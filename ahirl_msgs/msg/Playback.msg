@@ -1,6 +1,6 @@
 # Where a replay stands, and its timeline. Times are seconds since the bag's first episode began.
 
-string WAITING="waiting"  # For a viewer, or for the delay to pass
+string WAITING="waiting"  # For a viewer, which then sends play
 string PLAYING="playing"
 string PAUSED="paused"
 string ENDED="ended"

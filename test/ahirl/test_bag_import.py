@@ -10,6 +10,7 @@ from ahirl_core.ros import topics
 from ahirl_high_level.ros.messages import to_label
 from ahirl_high_level.run import Run
 from ahirl_high_level.settings import Settings
+from ahirl_high_level.store import LabelRecord
 from ahirl_msgs import msg
 
 
@@ -48,11 +49,22 @@ def test_operators_merge_and_a_second_import_adds_nothing(learn, labels, tmp_pat
 
 
 def test_an_undo_holds_whichever_bag_comes_first(learn, labels, tmp_path):
-    undo = topics.LABEL, to_label(labels[1], "a", 1, undone=True)
+    undo = topics.LABEL, to_label(LabelRecord(labels[1], 1, revision=1), "a")
     learn(told(labels[:2]))
     assert "took back 1" in learn([undo, *told(labels[:3])])[1]
     learn(told(labels[:2]))
     assert ids(tmp_path / "run") == [labels[0].id, labels[2].id]
+
+
+def test_a_redo_outranks_the_undo_before_it_in_any_order(learn, labels, tmp_path):
+    undo, redo, again = (
+        (topics.LABEL, to_label(LabelRecord(labels[0], 0, n), "a")) for n in (1, 2, 3)
+    )
+    learn([undo, *told(labels[:2])])
+    assert "added 1 labels" in learn([redo, undo])[1]
+    learn([undo])
+    assert ids(tmp_path / "run") == [labels[0].id, labels[1].id]
+    assert "took back 1" in learn([again])[1]
 
 
 def test_teaching_after_an_import_goes_on_in_new_mazes(learn, labels, tmp_path):

@@ -1,5 +1,7 @@
+import array
 import json
 import shutil
+import struct
 
 import pytest
 from hypothesis import given
@@ -8,7 +10,7 @@ from rosbags.highlevel import AnyReader
 from support.bags import told, write_bag
 from support.lessons import stored_labels
 
-from ahirl.bags import bag_labels, catalog
+from ahirl.bags import bag_labels, catalog, upgrading
 from ahirl.bags.reading import Bag
 from ahirl.cli import main
 from ahirl_core.errors import InputError
@@ -47,13 +49,18 @@ def test_says_that_an_empty_bag_is_empty(data, capsys):
     assert "is empty" in capsys.readouterr().out
 
 
+def filled(message):
+    """With empty arrays, `serialize_message` leaves spare bytes that DDS would not send."""
+    for value in (getattr(message, name) for name in message.get_fields_and_field_types()):
+        if isinstance(value, array.array):
+            value.append(0)
+        elif hasattr(value, "get_fields_and_field_types"):
+            filled(value)
+    return message
+
+
 def test_another_reader_decodes_every_type_from_the_embedded_definitions(tmp_path):
-    # With empty arrays, `serialize_message` leaves spare bytes that DDS would not send.
-    filled = {"start": {"candidates": [0.0], "scores": [0.0]}}
-    filled["joint_states"] = {name: [0.0] for name in ("position", "velocity", "effort")}
-    messages = [
-        (each, each.type(**filled.get(name, {}))) for name, each in catalog.RECORDED.items()
-    ]
+    messages = [(each, filled(each.type())) for each in catalog.RECORDED.values()]
     with AnyReader([write_bag(tmp_path, messages)]) as reader:
         for connection, _, content in reader.messages():
             assert reader.deserialize(content, connection.msgtype).__msgtype__ == connection.msgtype
@@ -83,7 +90,7 @@ def test_a_flipped_bit_is_refused_or_changes_no_label(file, share, bit):
         assert "\n" not in str(error)
     else:
         original = bag_labels.Taught(Bag(file)).history()
-        assert [each.point for each, _ in read] == [each.point for each, _ in original]
+        assert [each.label.point for each in read] == [each.label.point for each in original]
 
 
 def test_files_are_read_in_the_order_of_their_numbers(file, tmp_path):
@@ -109,11 +116,21 @@ def test_names_what_is_wrong_with_a_path(file, tmp_path):
             Bag(path)
 
 
-def test_refuses_a_label_type_with_other_fields(file):
-    channel = next(iter(Bag(file))).channel
-    assert (
-        bag_labels.topic_of(channel._replace(definition=f"# New\n{channel.definition}"))
-        is topics.LABEL
-    )
-    with pytest.raises(InputError, match="other fields"):
-        bag_labels.topic_of(channel._replace(definition=f"int32 extra\n{channel.definition}"))
+def test_a_type_with_a_field_that_is_not_ours_is_refused():
+    kind = topics.LABEL.type
+    ours = catalog.definition(kind)
+    assert upgrading.upgrader(kind, f"# New\n{ours}") is None
+    for theirs in (f"int32 extra\n{ours}", ours.replace("float64 time ", "string time ")):
+        with pytest.raises(InputError, match="other fields"):
+            upgrading.upgrader(kind, theirs)
+
+
+def test_any_message_of_a_definition_with_fewer_fields_is_read_by_name():
+    kind = topics.START.type
+    tick = catalog.definition(kind).partition("\n=")[2]
+    upgrade = upgrading.upgrader(kind, f"float64[2] scores\nTick tick\n={tick}")
+    content = b"\0\1\0\0" + struct.pack("<2dI4s2i", 0.5, 2.0, 4, b"run\0", 7, 9)
+    start = catalog.decode(topics.START, upgrade(content))
+    assert (list(start.scores), start.tick.run, start.tick.step) == ([0.5, 2.0], "run", 9)
+    with pytest.raises(InputError, match="damaged"):
+        catalog.decode(topics.START, upgrade(content[:-9]))

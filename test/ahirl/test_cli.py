@@ -39,6 +39,7 @@ def test_labels_lists_each_label(taught):
         ("--labels -1", "labels: Input should be greater than or equal to 0"),
         ("--speed nan", "speed: Input should be a finite number"),
         ("--namespace aé", "namespace: String should match"),
+        (f"--warmup {2**70}", "warmup: Input should be less than"),
         ("--floor wet", "NAME=FILE"),
         ("--scale 2", "for map files"),
     ],

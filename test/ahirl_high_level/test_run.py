@@ -1,5 +1,6 @@
 import json
 import shutil
+from contextlib import suppress
 from pathlib import Path
 
 import pytest
@@ -8,6 +9,7 @@ from support.lessons import essence, teach_offline
 from ahirl.cli import main
 from ahirl_core.errors import InputError
 from ahirl_core.tasks import Outcome
+from ahirl_high_level import run_file
 from ahirl_high_level.dagger import Dagger
 from ahirl_high_level.learner import Learner
 from ahirl_high_level.run import Run
@@ -57,6 +59,7 @@ def test_resuming_keeps_the_counters_and_beta(tmp_path):
 
 
 def test_conflicting_settings_and_a_second_writer_are_refused(run):
+    Run.write(run).close()  # which notes the copy's place
     before = contents(run)
     with pytest.raises(InputError, match="was taught with seed 0, not 1"):
         Run.write(run, seed=1, world="paper")
@@ -68,7 +71,7 @@ def test_conflicting_settings_and_a_second_writer_are_refused(run):
 @pytest.mark.parametrize(
     ("name", "content", "cause"),
     [
-        ("run.json", b'{"format": 2}', "has format 2, newer"),
+        ("run.json", b'{"format": 3}', "has format 3, newer"),
         ("run.json", b'{"format": "one"}', "is not a format"),
         ("run.json", b'{"format": 1, "id": "a"}', "lacks 'settings'"),
         ("run.json", b'{"format": 1, "id": "a", "settings": {"seed": -1}}', "damaged: seed"),
@@ -90,6 +93,21 @@ def test_a_damaged_or_newer_file_gets_one_line_and_is_left_alone(run, name, cont
     with pytest.raises(InputError, match=cause):
         Run.write(run, world="paper")
     assert contents(run) == before
+
+
+def test_no_flipped_bit_changes_the_settings_and_an_edit_can_be_owned(run):
+    whole = (path := run / "run.json").read_bytes()
+    expected = run_file.read(run)
+    for place in range(len(whole)):
+        path.write_bytes(whole[:place] + bytes([whole[place] ^ 1]) + whole[place + 1 :])
+        with suppress(InputError):
+            assert run_file.read(run) == expected
+    edited = whole.replace(b'"pool": 60', b'"pool": 61').splitlines()
+    path.write_bytes(b"".join(edited))
+    with pytest.raises(InputError, match="delete that line"):
+        Run.read(run)
+    path.write_bytes(b"".join(line for line in edited if b"checksum" not in line))
+    assert run_file.read(run)[1].pool == 61
 
 
 def test_labels_without_their_description_are_not_taken_for_a_new_run(run):

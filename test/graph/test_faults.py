@@ -155,7 +155,7 @@ def test_kills_lose_no_label_and_double_none(kind, processes, probe, tmp_path):
     assert len(ids) == total
     assert not any("Traceback" in each.output for each in stack.started if kind is not Launched)
     for bag in bags_of(run):
-        recorded = [label.id for label, _ in bag_labels.Taught(Bag(bag)).history()]
+        recorded = [each.label.id for each in bag_labels.Taught(Bag(bag)).history()]
         assert recorded == ids[: len(recorded)]
     assert recorded == ids
     lost = [killed - max(entry.time for entry in Bag(bag)) / 1e9 for bag, killed in cuts.items()]
@@ -207,7 +207,7 @@ def test_a_full_disk_ends_teaching_with_the_reason_and_the_run_resumes(flags, pr
     ids = check_labels(tmp_path / "run", [], [])
     assert acknowledged <= set(ids) and len(ids) == total
     for bag in bags_of(tmp_path / "run"):
-        assert {label.id for label, _ in bag_labels.Taught(Bag(bag)).history()} <= set(ids)
+        assert {each.label.id for each in bag_labels.Taught(Bag(bag)).history()} <= set(ids)
 
 
 def test_a_restarted_driver_takes_over_the_running_simulator(processes, probe, taught):

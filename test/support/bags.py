@@ -11,6 +11,7 @@ from ahirl.bags.writing import BagWriter, new_folder
 from ahirl_core.ros import topics
 from ahirl_high_level.ros.messages import to_label
 from ahirl_high_level.run import Run
+from ahirl_high_level.store import LabelRecord
 from support.lessons import stored_labels
 
 RELEASED = Path(__file__).parents[1] / "fixtures" / "released"
@@ -29,7 +30,7 @@ def write_bag(parent, messages, namespace=""):
 
 def told(labels, run="a"):
     """Return the messages that tell of labels."""
-    return [(topics.LABEL, to_label(each, run, n, undone=False)) for n, each in enumerate(labels)]
+    return [(topics.LABEL, to_label(LabelRecord(each, n), run)) for n, each in enumerate(labels)]
 
 
 def ids(run):
@@ -37,13 +38,13 @@ def ids(run):
 
 
 def recorded_ids(bag):
-    return [label.id for label, undone in bag_labels.Taught(Bag(bag)).history() if not undone]
+    return [each.label.id for each in bag_labels.Taught(Bag(bag)).history() if not each.undone]
 
 
 def crowded_run(folder, label, count):
     """Make a run of many labels. They are undone, so that no fit takes time."""
     with Run.write(folder) as run:
-        run.store.merge([(replace(label, id=str(n)), True) for n in range(count)], [])
+        run.store.merge([LabelRecord(replace(label, id=str(n)), n, 1) for n in range(count)], [])
     return folder
 
 

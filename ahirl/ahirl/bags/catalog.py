@@ -35,6 +35,12 @@ def type_name(kind: Any) -> str:
     return f"{kind.__module__.partition('.')[0]}/msg/{kind.__name__}"
 
 
+def message_type(name: str) -> Any:
+    """Return the class of a name such as `std_msgs/String` or `std_msgs/msg/String`."""
+    package, *_, kind = name.split("/")
+    return getattr(import_module(f"{package}.msg"), kind)
+
+
 def identify(name: str, kind: str) -> Topic | None:
     """Return our topic that a bag's topic is, in whatever namespace."""
     topic = RECORDED.get(name.rpartition("/")[2])
@@ -60,7 +66,7 @@ def definition(kind: Any) -> str:
         for used in re.findall(
             r"(\w+)/(\w+)", " ".join(each.get_fields_and_field_types().values())
         ):
-            if (inner := getattr(import_module(f"{used[0]}.msg"), used[1])) not in kinds:
+            if (inner := message_type("/".join(used))) not in kinds:
                 kinds.append(inner)
     return "\n".join(texts)
 

@@ -27,7 +27,9 @@ def import_labels(bags: Sequence[Taught], folder: Path) -> tuple[int, int, int]:
     with Run.write(folder, **given) as run:
         before = {label.id for label in run.store.labels()}
         # A new run goes on after the first bag's episodes, and so meets new mazes.
-        numbers = set() if run.store.episodes() else {label.episode for label, _ in first.history()}
+        numbers = (
+            set() if run.store.episodes() else {each.label.episode for each in first.history()}
+        )
         run.store.merge(
             (each for bag in bags for each in bag.history()),
             (EpisodeRecord(number, dealt=True) for number in numbers),

@@ -52,7 +52,7 @@ def info(bag: Path, as_json: bool) -> None:
     except InputError as error:
         note = str(error)
         print(f"its labels can't be read: {note}", file=sys.stderr)
-    labels = None if note else sum(not undone for _, undone in history)
+    labels = None if note else sum(not each.undone for each in history)
     if as_json:
         topics = [
             {"name": n, "type": kind, "messages": counts[n, kind]} for n, kind in sorted(counts)

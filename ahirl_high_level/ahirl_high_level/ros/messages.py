@@ -16,18 +16,21 @@ from ahirl_high_level.briefing import Briefing
 from ahirl_high_level.checkpoints import dump_policy, load_policy
 from ahirl_high_level.labels import Kind, Label
 from ahirl_high_level.settings import Settings
+from ahirl_high_level.store import LabelRecord
 from ahirl_msgs import msg
 
 LAST_TIME = 1e11  # s since 1970
 
 
-def to_label(label: Label, run: str, number: int, *, undone: bool) -> msg.Label:
+def to_label(record: LabelRecord, run: str) -> msg.Label:
     """Make the message that tells of a stored label."""
+    label = record.label
     return msg.Label(
         id=label.id,
         tick=convert.to_tick(run, label.episode, label.step),
-        number=number,
-        undone=undone,
+        number=record.number,
+        undone=record.undone,
+        revision=record.revision,
         kind=label.kind.value,
         point=convert.floats(label.point),
         world=convert.to_world(label.world),
@@ -36,6 +39,7 @@ def to_label(label: Label, run: str, number: int, *, undone: bool) -> msg.Label:
         qvel=convert.sequence(label.qvel),
         briefing=to_briefing(label.briefing),
         scan=convert.sequence(label.scan, "f"),
+        trail=convert.sequence(label.trail, "f"),
         route=convert.sequence(label.route),
         time=float(label.time),
         response_time=float(label.response_time),
@@ -66,12 +70,18 @@ def label_of(message: Any) -> Label:
         participant=message.participant,
         briefing=briefing_of(message.briefing),
         scan=np.array(message.scan, np.float32) if len(message.scan) else None,
+        trail=route_of(message.trail).astype(np.float32) if len(message.trail) else None,
         route=route_of(message.route) if len(message.route) else None,
     )
     label.world.check_free(label.goal, "the goal")
     if not label.world.contains(label.position):
         raise InputError("the robot is off the map")
     return label
+
+
+def revision_of(message: Any) -> int:
+    """Return a label's revision. `undone` counts too, since old bags have nothing else."""
+    return int(message.revision + (message.revision % 2 != message.undone))
 
 
 def route_of(values: Sequence[float]) -> Floats:

@@ -42,9 +42,8 @@ class PolicyNode(Directing[Dagger]):
         self._requests, self._labels = self.advertise(topics.REQUEST), self.advertise(topics.LABEL)
         self._snapshots = self.advertise(topics.SNAPSHOT)
         # All are sent again, so that each bag holds the whole run.
-        self._numbers: dict[str, int] = {}
-        for label, undone in opened.store.history():
-            self._publish_label(label, undone=undone)
+        for record in opened.store.history():
+            self._labels.publish(messages.to_label(record, self.run_id))
         self.listen(topics.START, self._on_start)
         self.listen(topics.CLICK, lambda click: self.answer(click, self._take_click))
         health.report(self, [*health.TEACHING, *self.helpers, *self._recorder])
@@ -96,7 +95,7 @@ class PolicyNode(Directing[Dagger]):
             raise InputError(f"that {command.verb} is from before the run was resumed")
         if not undo:
             return super().obey(command)
-        self._publish_label(self.director.undo(), undone=True)
+        self._publish_label(self.director.undo())
         return f"took back label {len(self.director.learner.labels) + 1}"
 
     def status(self) -> msg.Status:
@@ -136,13 +135,13 @@ class PolicyNode(Directing[Dagger]):
             self.note_stale(topics.START, tick, (self.run_id, self.director.episode, 0))
 
     def _take_click(self, click: msg.Click) -> str:
-        if click.id not in self._numbers:  # else it was stored just before this node was killed
-            self._publish_label(self.director.click(messages.click_of(click)), undone=False)
+        if not self.run.store.record_of(click.id):  # else it was stored just before a kill
+            self._publish_label(self.director.click(messages.click_of(click)))
         return ""
 
-    def _publish_label(self, label: Label, *, undone: bool) -> None:
-        number = self._numbers.setdefault(label.id, len(self._numbers))
-        self._labels.publish(messages.to_label(label, self.run_id, number, undone=undone))
+    def _publish_label(self, label: Label) -> None:
+        if record := self.run.store.record_of(label.id):
+            self._labels.publish(messages.to_label(record, self.run_id))
 
 
 def main() -> None:
