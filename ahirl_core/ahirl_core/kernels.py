@@ -265,6 +265,31 @@ def ahead(graph: Graph, parents: Ints, x: float, y: float, reach: float) -> int:
 
 
 @compiled
+def stretches(
+    graph: Graph, parents: Ints, cost: Floats, points: Floats, reach: float
+) -> tuple[Ints, Ints, Floats]:
+    """Go `reach` from each point toward the root. Return first and last nodes, and the cost."""
+    firsts, lasts = np.empty(len(points), np.int64), np.empty(len(points), np.int64)
+    paid, mask = np.zeros(len(points)), cost.shape[1] - 1
+    offsets = MOVES[:, 1] * graph.cols + MOVES[:, 0]
+    for number in range(len(points)):
+        x, y = points[number, 0], points[number, 1]
+        node = entry(graph, x, y)
+        node = firsts[number] = node if node >= 0 else cell_of(graph, x, y)
+        while parents[node] >= 0 and parents[node] != node:
+            if (graph.points[node, 0] - x) ** 2 + (graph.points[node, 1] - y) ** 2 >= reach**2:
+                break
+            other, way = parents[node], 0
+            while node + offsets[way] != other or graph.lengths[node, way] == np.inf:
+                way += 1
+            both = cost[node, way & mask] + cost[other, way & mask]
+            paid[number] += graph.lengths[node, way] * both / 2
+            node = other
+        lasts[number] = node
+    return firsts, lasts, paid
+
+
+@compiled
 def _between_directions(across: float, up: float) -> tuple[int, int, float]:
     """Return the two directions on either side of a heading, and the share of the second."""
     angle, low = math.atan2(up, across) % math.tau, 0
@@ -329,6 +354,13 @@ def straighten(graph: Graph, cost: Floats, route: Floats) -> Floats:
                 break
         kept.append(chosen)
     return route[np.array(kept)]
+
+
+@compiled
+def by_way_of(graph: Graph, cost: Floats, outward: Ints, inward: Ints, node: int) -> Floats:
+    """Return the straightened route from one search's root, through a node, to another's."""
+    there = straighten(graph, cost, graph.points[follow(outward, node)[::-1].copy()])
+    return np.vstack((there, straighten(graph, cost, graph.points[follow(inward, node)])[1:]))
 
 
 @compiled

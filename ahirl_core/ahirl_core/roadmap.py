@@ -8,6 +8,7 @@ same in every direction. It is positive, and infinite where no route may go.
 from __future__ import annotations
 
 import math
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -172,6 +173,20 @@ class Routes:
         corners = self.roadmap.world.to_map(lines)
         corners[[0, -1]] = (point, self.root) if self.inward else (self.root, point)
         return corners
+
+    def by_way_of(self, onward: Routes, points: Floats) -> Iterator[tuple[int, Floats]]:
+        """Yield the index and the route of each point that joins this root to that of `onward`."""
+        graph, world = self.roadmap.graph, self.roadmap.world
+        for index, (x, y) in enumerate(world.to_grid(points).tolist()):
+            node = kernels.entry(graph, x, y)
+            if node >= 0 and self.parents[node] >= 0 and onward.parents[node] >= 0:
+                lines = kernels.by_way_of(graph, self.cost, self.parents, onward.parents, node)
+                yield index, np.vstack([self.root, world.to_map(lines), onward.root])
+
+    def stretches(self, points: Floats, reach: float, cost: Floats) -> tuple[Ints, Ints, Floats]:
+        """Follow each point's route for `reach`. Return its two end nodes and the `cost` paid."""
+        graph, along = self.roadmap.graph, self.roadmap.world.to_grid(points)
+        return kernels.stretches(graph, self.parents, cost, along, float(reach))
 
     def ahead(self, point: Point, reach: float) -> Point:
         """Return a point about `reach` along the way to the root, which a straight line gets to.

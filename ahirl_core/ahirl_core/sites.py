@@ -33,7 +33,7 @@ class _Builder:
         self.walls, self.avoid = np.ones((rows, cols), bool), np.zeros((rows, cols), bool)
         self.walls[_cells(np.array([(WALL, WALL), self.size - WALL]))] = False
         self.lanes: list[Floats] = []
-        streets = [self._streets(side, rng.integers(3, 5)) for side in self.size]
+        streets = [self._streets(side, int(rng.integers(3, 5))) for side in self.size]
         crossings = np.stack(np.meshgrid(*(each[:, 0] for each in streets), indexing="ij"), -1)
         self._lay_streets(crossings + rng.normal(0, UNSTEADY, crossings.shape))
         blocks = list(product(*map(pairwise, streets)))
@@ -84,7 +84,7 @@ class _Builder:
     def _avoid(self, block: Floats, streets: Floats) -> None:
         shrunk = block + self.rng.uniform(0, 0.2, (2, 2)) * np.ptp(block, axis=0) * [[1], [-1]]
         self.avoid[_cells(shrunk)] = True
-        self._pallets(block, self.rng.integers(3))
+        self._pallets(block, int(self.rng.integers(3)))
 
     def _room(self, block: Floats, streets: Floats) -> None:
         inside, middle = block + np.array([[WALL], [-WALL]]), block.mean(axis=0)

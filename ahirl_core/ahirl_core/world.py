@@ -5,7 +5,7 @@ from __future__ import annotations
 import cmath
 import hashlib
 import math
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, TypeVar
@@ -97,9 +97,9 @@ class World:
         floors = _resample(self.floors, 1, merge, outside=0)
         return World(walls, self.cell * merge, self.origin, floors, self.floor_names)
 
-    def derived(self, key: Hashable, make: Callable[[], T]) -> T:
+    def derived(self, key: object, make: Callable[[], T]) -> T:
         """Return something that follows from this world, and keep it for as long as the world."""
-        kept: dict[Hashable, Any] = vars(self).setdefault("_derived", {})
+        kept: dict[object, Any] = vars(self).setdefault("_derived", {})
         value: T = kept[key] if key in kept else kept.setdefault(key, make())
         return value
 

@@ -4,6 +4,8 @@ from argparse import ArgumentParser
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from ahirl.commands import add_force, add_options
 from ahirl.exporting import graded_mask, source_of
 from ahirl.options import Drive
@@ -38,7 +40,10 @@ def export(out: Path, clearance: bool, force: bool, **given: Any) -> None:
     if not isinstance(policy, Planner):
         raise InputError(f"the {settings.policy} policy learns no cost; the planner policy does")
     world = settings.worlds().scenario(settings.seed, 0, "test").world.coarse
-    cost = policy.cost(world, walls=clearance)
+    costs = policy.briefed(settings.briefing(settings.worlds())).cost_map(world)
+    nodes = costs.roadmap.nodes(world.centres(np.arange(world.walls.size)))
+    cost = (costs.cost if clearance else costs.preference).min(axis=1)[nodes]
+    cost = cost.reshape(world.walls.shape)
     mask = graded_mask(cost, world, source_of(world, settings.world), settings.scale)
     with outputs.staged() as path:
         mask.write(path)

@@ -1,108 +1,122 @@
-"""What a click says: of all points as far from the ant, it was about the cheapest way on."""
+"""What a label says, reduced to a choice among a few routes, and how likely that choice is.
+
+    P(label) = chance + sum over m of share[m] * sum over routes i of odds[i] softmax(score[m])[i]
+    score[m, i] = -sharpness * SOFTENING[m] * (log cost[i] - margin[i])
+
+The operator has one of the routes in mind, most likely the cheapest. `odds[i]` is how much
+likelier than chance the label is if that is route i. The softer terms are a careless operator.
+"""
 
 from __future__ import annotations
 
-import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 
-from ahirl_core.arrays import Bools, Floats, Ints
-from ahirl_core.routes import Routes, grid_length, line_cells
-from ahirl_high_level.labels import Label
-from ahirl_high_level.planner import hypotheses
+from ahirl_core.arrays import Floats, Ints
 
-CHOICES = 32
-AIM_TOLERANCE = 0.65  # m
-RADIUS_RANGE = (0.5, 3.0)  # m: of a click farther off, only the direction counts
+SOFTENING = np.array([1.0, 0.25, 0.06])
 
 
-def choices(label: Label) -> Floats:
-    """Return a ring of points about the ant, with the click first."""
-    offset = complex(*label.point) - complex(*label.position)
-    turns = np.angle(offset) + 2 * np.pi * np.arange(CHOICES) / CHOICES
-    radius = np.clip(abs(offset), *RADIUS_RANGE)
-    return label.position + radius * np.column_stack([np.cos(turns), np.sin(turns)])
+class Option(NamedTuple):
+    """One route of a choice."""
+
+    places: Ints  # a move of the building's roadmap, or elsewhere -1 - a kind of place
+    metres: Floats  # in each, times the hand-set cost
+    odds: float = 0.0
+    margin: float = 0.0  # in log cost, by which it should lose
+    trodden: float = 0.0  # how far it is known to be a good route, from 0 to 1
 
 
-def near_click(ring: Floats) -> Bools:
-    """Tell which of the choices the operator may have aimed at."""
-    return np.asarray(np.hypot(*(ring - ring[0]).T) <= AIM_TOLERANCE)
-
-
-def click_odds(label: Label) -> Floats:
-    """Return how much likelier than chance the click is, as [aim error, choice aimed at]."""
-    ring = choices(label)
-    # Clicks in walls are refused, so their absence says nothing about what walls cost.
-    clickable = np.array(
-        [
-            label.briefing.view is not None or not label.world.is_wall(point)
-            for point in ring.tolist()
-        ]
-    )
-    clickable[0] = True
-    squared = ((ring[:, None] - ring[clickable]) ** 2).sum(axis=2)
-    errors = np.array([*hypotheses.AIM_ERRORS, math.inf])[:, None, None]
-    density = np.exp(-(squared - squared.min(axis=1, keepdims=True)) / (2 * errors**2))
-    return np.asarray(density[..., 0] / density.mean(axis=2))
-
-
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, kw_only=True, eq=False)
 class Evidence:
-    """One click, reduced so that any hypothesis is scored without a search.
+    """One label's options, end to end."""
 
-    A cost is linear in the metres spent in each kind of place. From each choice the best of a
-    few stored routes stands in for the cheapest one.
-    """
-
-    metres: Floats  # [line to the choice, then each stored route; choice; kind]
-    odds: Floats  # [aim error, choice]
-    near: Bools  # [choice]
+    number: int  # of the label
+    sharpness: float
+    shares: Floats  # of each softening, and then of chance
+    weight: float = 1.0  # falls as later labels contradict it
+    searched_at: int  # the number of the label with which its options were last renewed
+    sizes: Ints  # each option's count of places
+    places: Ints
+    metres: Floats
+    terms: Floats  # [option, odds or margin or trodden], flat
 
     @classmethod
-    def of(cls, label: Label, kinds: Ints, kind_count: int, routes: Sequence[Routes]) -> Evidence:
-        """Measure the ways on from each choice."""
-        world, position = label.world.coarse, np.array(label.position)
-        cells = world.cells(choices(label))
-        ends = world.centres(cells)
-        crossed = line_cells(world, position, ends)
-        samples = crossed.shape[1]
-        lengths = grid_length(world, position, ends) / samples
-        lines = np.arange(CHOICES).repeat(samples), crossed.ravel(), lengths.repeat(samples)
-        metres = [
-            np.bincount(choice * kind_count + kinds.ravel()[cell], length, CHOICES * kind_count)
-            for choice, cell, length in (lines, *(each.visits(cells) for each in routes))
-        ]
-        shape = (len(metres), CHOICES, kind_count)
+    def of(
+        cls, number: int, options: Sequence[Option], sharpness: float, shares: Sequence[float]
+    ) -> Evidence:
+        """Make a new label's evidence."""
         return cls(
-            np.reshape(metres, shape).astype(np.float32),
-            click_odds(label).astype(np.float32),
-            near_click(choices(label)),
+            number=number,
+            searched_at=number,
+            sharpness=sharpness,
+            shares=np.array(shares),
+            **_joined(options),
         )
 
-    def paid(self, costs: Floats) -> tuple[Floats, Floats]:
-        """Return the cost to each choice, and to the goal through it, for [kind, hypothesis]."""
-        kinds = self.metres.shape[2]
-        paid = (self.metres.reshape(-1, kinds) @ costs[:kinds]).reshape(-1, CHOICES, costs.shape[1])
-        return paid[0], paid[0] + paid[1:].min(axis=0)
+    @property
+    def options(self) -> list[Option]:
+        """The routes."""
+        ends = np.cumsum(self.sizes).tolist()
+        return [
+            Option(self.places[start:end], self.metres[start:end], *terms)
+            for start, end, terms in zip(
+                [0, *ends], ends, self.terms.reshape(-1, 3).tolist(), strict=False
+            )
+        ]
 
-    def loss(self, rows: Floats) -> float:
-        """Return what the click loses under most hypotheses, as a share of the way to it."""
-        line, via = self.paid(hypotheses.costs(rows).T)
-        lost = via[self.near].min(axis=0) - via.min(axis=0)
-        return float(np.quantile(lost / (line[self.near].min(axis=0) + 1e-12), 0.2))
+    def with_options(self, options: Sequence[Option]) -> Evidence:
+        """Return the evidence with other routes."""
+        return replace(self, **_joined(options))
 
 
-def log_likelihood(evidence: Sequence[Evidence], rows: Floats) -> Floats:
-    """Return the log odds of all the clicks against chance, for each hypothesis in `rows`."""
-    costs = np.ascontiguousarray(hypotheses.costs(rows).T, np.float32)
-    slack, shares = hypotheses.slack(rows).astype(np.float32), hypotheses.aim_shares(rows).T
-    columns, total = np.arange(len(rows)), np.zeros(len(rows))
-    for click in evidence:
-        line, via = click.paid(costs)
-        best = via.argmin(axis=0)
-        scale = slack * line[best, columns] + np.float32(1e-12)
-        appeal = np.exp(np.maximum((via[best, columns] - via) / scale, -30))
-        total += np.log(((click.odds @ appeal) * shares).sum(axis=0) / appeal.sum(axis=0))
-    return total
+def _joined(options: Sequence[Option]) -> dict:
+    return {
+        "sizes": np.array([len(option.places) for option in options], np.int32),
+        "places": np.concatenate([option.places for option in options], dtype=np.int32),
+        "metres": np.concatenate([option.metres for option in options], dtype=np.float32),
+        "terms": np.array([option[2:] for option in options], np.float32).ravel(),
+    }
+
+
+class Choices:
+    """The likelihood of many labels at once, given the log cost of all their options."""
+
+    def __init__(self, evidence: Sequence[Evidence]) -> None:
+        counts = [len(each.sizes) for each in evidence]
+        self._firsts = np.cumsum([0, *counts[:-1]])
+        self.labels = np.repeat(np.arange(len(counts)), counts)  # each option's
+        terms = np.concatenate([each.terms for each in evidence]).reshape(-1, 3)
+        self._odds, self._margins, self.trodden = terms.T[..., None]
+        self._sharpness = np.array([each.sharpness for each in evidence])[self.labels, None]
+        self._shares = np.array([each.shares for each in evidence])
+        self.weights = np.array([each.weight for each in evidence])
+
+    def losses(self, log_costs: Floats) -> Floats:
+        """Return -log P as [label, hypothesis], for log costs given as [option, hypothesis]."""
+        return -np.log(self._likelihood(log_costs)[0])
+
+    def losses_and_slopes(self, log_costs: Floats) -> tuple[Floats, Floats]:
+        """Return each label's -log P, and its slope in the log cost of each of its options."""
+        likelihood, parts = self._likelihood(log_costs[:, None])
+        slopes = sum(
+            softening * appeal * (share / total)[self.labels] * (self._odds - odds[self.labels])
+            for softening, share, appeal, total, odds in parts
+        )
+        slopes = self._sharpness * slopes / likelihood[self.labels]
+        return -np.log(likelihood[:, 0]), slopes[:, 0]
+
+    def _likelihood(self, log_costs: Floats) -> tuple[Floats, list[tuple]]:
+        scores = (self._sharpness * (self._margins - log_costs)).astype(log_costs.dtype)
+        scores -= np.maximum.reduceat(scores, self._firsts)[self.labels]
+        likelihood, parts = self._shares[:, -1:] + 1e-300, []
+        for softening, share in zip(SOFTENING.tolist(), self._shares.T[..., None], strict=False):
+            appeal = np.exp(np.maximum(softening * scores, -80))
+            total = np.add.reduceat(appeal, self._firsts)
+            odds = np.add.reduceat(appeal * self._odds, self._firsts) / total
+            likelihood = likelihood + share * odds
+            parts.append((softening, share, appeal, total, odds))
+        return likelihood, parts

@@ -1,114 +1,82 @@
 """The planner at work on one world and goal."""
 
-import hashlib
-from collections.abc import Callable
-from dataclasses import dataclass, field
+from collections.abc import Callable, Sequence
 from functools import cached_property, lru_cache
-from typing import Self
 
 import numpy as np
 
-from ahirl_core.arrays import Floats, Ints, Point
-from ahirl_core.routes import Routes, grid_length, line_cells
-from ahirl_core.world import World
+from ahirl_core.arrays import Floats, Point
+from ahirl_core.roadmap import NoRouteError, Routes
+from ahirl_high_level.planner.cost_map import CostMap
 from ahirl_high_level.policy import Plan
 
-STEERING_REACH = 1.0  # m
 PROPOSAL_REACH = 2.2  # m: about as far as people click
 WORTH_ASKING = 0.35  # expected regret, as a share of the cost of the next stretch
 
 
-@dataclass(frozen=True)
-class _Problem:
-    """Equal to another with the same content."""
-
-    world: World = field(compare=False)
-    costs: Floats = field(compare=False)
-    goal: Point
-    digest: bytes
-
-    @classmethod
-    def of(cls, world: World, goal: Point, costs: Floats) -> Self:
-        return cls(world, costs, goal, hashlib.sha256(world.id.encode() + costs.tobytes()).digest())
-
-
-@lru_cache(maxsize=1)  # an episode begins with the searches that chose its start
-def _search_all(problem: _Problem) -> list[Routes]:
-    return [Routes.search(problem.world, cost, problem.goal) for cost in problem.costs]
-
-
 class RoutePlan(Plan):
-    """Follows the cheapest route under the estimated cost. The ensemble is searched on demand."""
+    """Follows the cheapest route under the estimated cost. Each search is made on demand."""
 
     def __init__(
-        self, world: World, goal: Point, cost: Floats, ensemble: Callable[[], Floats]
+        self, costs: CostMap, goal: Point, reach: float, members: Callable[[], Sequence[CostMap]]
     ) -> None:
-        """`ensemble` returns costs that the clicks so far allow, as [member, row, col]."""
-        self._world, self._goal, self._cost, self._ensemble = world, goal, cost, ensemble
-        self._routes = Routes.search(world, cost, goal)
+        """Subgoals lie `reach` ahead. `members` returns other costs that the labels allow."""
+        self._costs, self._goal, self._reach, self._draw = costs, goal, reach, members
+        self._from = lru_cache(maxsize=1)(
+            lambda start: costs.roadmap.search(costs.searched, start, inward=False)
+        )
 
     def subgoal(self, qpos: Floats, qvel: Floats) -> Point:
         """Return a point a little way along the route."""
-        return self._routes.ahead((qpos.item(0), qpos.item(1)), STEERING_REACH)
+        return self._routes.ahead((qpos.item(0), qpos.item(1)), self._reach)
 
     def proposals(self, qpos: Floats, qvel: Floats) -> Floats:
         """Return a point on the route, as far off as a click."""
-        return np.array(
-            [self._routes.ahead(point, PROPOSAL_REACH) for point in qpos[:, :2].tolist()]
-        )
+        return np.array([self._routes.ahead(at, PROPOSAL_REACH) for at in qpos[:, :2].tolist()])
 
     def votes(self, qpos: Floats, qvel: Floats) -> Floats:
         """Return where each member's route leads."""
-        return self._world.centres(self._choices(qpos[:, :2])[1:])
+        ends = [each.stretches(qpos[:, :2], PROPOSAL_REACH, each.cost)[1] for each in self._members]
+        return self._costs.roadmap.points[np.array(ends)]
 
     def doubts(self, qpos: Floats, qvel: Floats) -> Floats:
-        """Return what the members expect the policy's choice to lose against their own.
+        """Return what the members expect the policy's next stretch to lose against their own.
 
         Members that split between two equally good routes lose nothing, and raise no doubt.
         """
-        world, positions = self._world, qpos[:, :2]
-        costs, cost_to_go, _ = self._members
-        cells = self._choices(positions)
-        ends = world.centres(cells)
-        crossed, lengths = (
-            line_cells(world, positions, ends, 12),
-            grid_length(world, positions, ends),
-        )
-        member = np.arange(len(costs))[:, None]
-        ours = costs[:, crossed[0]].mean(axis=2) * lengths[0] + cost_to_go[:, cells[0]]
-        stretch = costs[member[..., None], crossed[1:]].mean(axis=2) * lengths[1:]
-        regret = (ours - stretch - cost_to_go[member, cells[1:]]) / (stretch + 1e-12)
-        return np.asarray(np.clip(regret, 0, 0.5).mean(axis=0) / WORTH_ASKING)
+        regrets = []
+        for member in self._members:
+            first, last, ours = self._routes.stretches(qpos[:, :2], PROPOSAL_REACH, member.cost)
+            theirs = member.stretches(qpos[:, :2], PROPOSAL_REACH, member.cost)[2]
+            totals = np.nan_to_num(member.totals, posinf=0.0)
+            regrets.append((ours + totals[last] - totals[first]) / (theirs + 1e-9))
+        return np.asarray(np.clip(regrets, 0, 0.5).mean(axis=0) / WORTH_ASKING)
 
     def route(self, qpos: Floats, qvel: Floats) -> Floats:
         """Return the whole route."""
-        return self._routes.path((qpos.item(0), qpos.item(1)))
+        start = qpos.item(0), qpos.item(1)
+        try:
+            return self._costs.roadmap.smooth(self._routes.corners(start))
+        except NoRouteError:  # the robot has strayed to where none begins
+            return np.array([start, start])
+
+    def route_via(self, start: Point, point: Point) -> Floats:
+        """Return the cheapest route that passes `point`, or as near to it as the robot fits."""
+        for _, corners in self._from(start).by_way_of(self._routes, np.array([point])):
+            return self._costs.roadmap.smooth(corners)
+        raise NoRouteError(f"no route can pass ({point[0]:.2f}, {point[1]:.2f})")
 
     def cost(self) -> Floats:
-        """Return the estimated cost."""
-        return self._cost
+        """Return the estimated cost in each cell's cheapest direction."""
+        roadmap = self._costs.roadmap
+        cells = roadmap.world.coarse
+        nodes = roadmap.nodes(cells.centres(np.arange(cells.walls.size)))
+        return np.asarray(self._costs.searched.min(axis=1)[nodes].reshape(cells.walls.shape))
 
     @cached_property
-    def _members(self) -> tuple[Floats, Floats, Ints]:
-        """Each member's cost and cost to go, and the successors of the estimate and of each."""
-        costs = self._ensemble()
-        routes = _search_all(_Problem.of(self._world, self._goal, costs))
-        return (
-            costs.reshape(len(costs), -1),
-            np.array([each.cost_to_go for each in routes]),
-            np.array([each.successor for each in (self._routes, *routes)]),
-        )
+    def _routes(self) -> Routes:
+        return self._costs.roadmap.search(self._costs.searched, self._goal)
 
-    def _choices(self, positions: Floats) -> Ints:
-        """Return the cell that the estimate, and then each member, would click."""
-        successors, cols = self._members[2], self._world.walls.shape[1]
-        which = np.arange(len(successors))[:, None]
-        start = self._world.cells(positions)
-        reach, trail = PROPOSAL_REACH / self._world.cell, [start + 0 * which]
-        for _ in range(round(1.5 * reach)):
-            trail.append(successors[which, trail[-1]])
-        cells = np.array(trail)
-        row, col = np.divmod(cells, cols)
-        far = np.hypot(row - row[0], col - col[0]) >= reach
-        far[-1] = True
-        return cells[far.argmax(axis=0), which, np.arange(len(start))]
+    @cached_property
+    def _members(self) -> list[Routes]:
+        return [each.roadmap.search(each.searched, self._goal) for each in self._draw()]

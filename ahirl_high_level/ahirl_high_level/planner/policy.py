@@ -1,197 +1,149 @@
-"""Learning the planner's cost, click by click (after Silver, Bagnell and Stentz 2012)."""
+"""The planner: a learned cost for each place and direction, and a search over it.
+
+It follows Ratliff, Silver and Bagnell 2009, and Shivaswamy and Joachims 2015.
+"""
 
 from __future__ import annotations
 
-import json
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, fields
-from functools import cached_property, lru_cache, partial
-from typing import Self
+from dataclasses import replace
+from functools import cached_property, partial
+from typing import NamedTuple, Self
 
 import numpy as np
-from scipy.ndimage import uniform_filter
+from scipy.special import expit
 
 from ahirl_core.arrays import Array, Floats, Point
-from ahirl_core.routes import Routes
 from ahirl_core.seeds import stream
 from ahirl_core.world import World
 from ahirl_high_level.labels import Label
-from ahirl_high_level.planner import hypotheses, places, spots
-from ahirl_high_level.planner.belief import Belief
-from ahirl_high_level.planner.evidence import Evidence, log_likelihood
+from ahirl_high_level.planner import habits, kinds, selection
+from ahirl_high_level.planner.cost_map import CostMap, Terrain, Weights
+from ahirl_high_level.planner.learning import Update
+from ahirl_high_level.planner.memory import BEST, HIGH, LOW, MEAN, SEEN, SPREAD, Memory
 from ahirl_high_level.planner.plan import RoutePlan
 from ahirl_high_level.policy import Policy
 
-WINDOW = 80  # clicks that are scored one by one; earlier ones live on in the prior
-PROBES = 5  # hypotheses whose routes are stored with a click
-REFRESHED = 2  # older clicks whose routes are searched again with each new one
-EARLY = 20  # clicks, after which the belief moves so little that one is enough
-MEMBERS = 8
+MEMBERS = 6
+CONVINCING = 8.0  # how quickly trodden metres narrow a weight of a place
+CLEAR_SIDE = 1.25  # times the other half's cost, from which a side counts as preferred
+SETTLED_AFTER, SETTLED_SURPRISES = 20, 1
+
+
+class Recognition(NamedTuple):
+    """Whether what was taught about places applies to a map, and a sentence that says so."""
+
+    known: bool
+    text: str  # empty if there is nothing to tell
 
 
 class Planner(Policy):
-    """A belief about the operator's cost, and a search over its mean."""
+    """The posterior over what an operator wants, and routes under its mean."""
 
+    version = 2
     uses_velocity = False
+    learns_routes = True
+
+    def __init__(self, seed: int, state: Mapping[str, Array] | None = None) -> None:
+        super().__init__(seed, state)
+        self._latest: dict[object, CostMap] = {}  # briefed copies share it
 
     def untaught(self) -> Mapping[str, Array]:
-        """Return the prior, whose mean gives every place the same cost."""
-        belief = Belief.standard(stream(self.seed, "prior"), hypotheses.SIZE)
-        return _pack(belief, [], np.zeros((0, PROBES, hypotheses.SIZE)), np.zeros(0, int), {})
+        """Return the prior, whose mean adds nothing to the hand-set cost."""
+        return Memory().pack()
 
     @cached_property
-    def belief(self) -> Belief:
-        """The posterior."""
-        return Belief(**{field.name: self.state[field.name] for field in fields(Belief)})
+    def memory(self) -> Memory:
+        """All that it has learned."""
+        return Memory.unpack(self.state)
 
-    @cached_property
-    def floor_names(self) -> tuple[str, ...]:
-        """The floor types met so far."""
-        return tuple(json.loads(self.state["floor_names"].tobytes()))
-
-    @cached_property
-    def spot_maps(self) -> dict[str, Floats]:
-        """For each layout taught on, the log odds of spots before the window, and now."""
-        maps, rest = {}, self.state["spot_odds"]
-        for layout, shape in json.loads(self.state["spot_layouts"].tobytes()).items():
-            own, rest = np.split(rest, [np.prod(shape)])
-            maps[layout] = own.reshape(shape)
-        return maps
-
-    @property
-    def clicks(self) -> int:
-        """How many labels it has learned."""
-        return int(self.state["probed_at"].max(initial=0))
-
-    def floor_costs(self) -> dict[str, tuple[float, float, float]]:
-        """Return each floor type's cost beside plain floor's, and a 90% interval."""
-        estimates = hypotheses.floor_log_costs(self.belief.estimate())
-        draws = hypotheses.floor_log_costs(self.belief.draw(stream(self.seed, "interval"), 1000))
-        rows = np.exp([estimates, *np.quantile(draws, [0.05, 0.95], axis=0)]).T.tolist()
-        return {name: tuple(row) for name, row in zip(self.floor_names, rows, strict=True)}
-
-    def cost(self, world: World, *, walls: bool = True) -> Floats:
-        """Return each cell's cost per metre. Without `walls`, all floor counts as far from them."""
-        nearness, preference = self._estimate(world.coarse)
-        return nearness * preference if walls else preference
+    def learn(self, labels: Sequence[Label]) -> Self:
+        """Fit the weights to the new label and the recent ones."""
+        memory = Update(self.memory, labels, self.seed).run()
+        learned = type(self)(self.seed, memory.pack()).briefed(self.briefing)
+        vars(learned)["memory"] = memory
+        return learned
 
     def plan(self, world: World, goal: Point) -> RoutePlan:
         """Search the estimated cost."""
-        world = world.coarse
-        cost = _as_walked(*self._estimate(world))
-        return RoutePlan(world, goal, cost, partial(self._ensemble, world))
+        costs, reach = self.cost_map(world), self.briefing.robot.steering_reach
+        return RoutePlan(costs, goal, reach, partial(self._members, costs))
 
-    def learn(self, labels: Sequence[Label]) -> Self:
-        """Weigh the hypotheses by the new click, and renew them when few are left."""
-        rng, world = stream(self.seed, "fit", len(labels)), labels[-1].world.coarse
-        belief, probes, probed_at = self.belief, self.state["probes"], self.state["probed_at"]
-        maps = dict(self.spot_maps)
-        if len(probes) == WINDOW:
-            belief, probes, probed_at = belief.summarised(), probes[:0], probed_at[:0]
-            maps = {key: both[[1, 1]] for key, both in maps.items()}
+    def cost_map(self, world: World) -> CostMap:
+        """Return the estimated cost on a world, in which clicks at random leave no trace."""
+        told = self.briefing
+        key = world.id, told.robot, told.walls_known, told.permanent
+        if costs := self._latest.get(key):
+            return costs
+        memory = self.memory.with_floors(world.floor_names)
+        building = memory.building(world) if told.permanent else None
+        axis = complex(*building.axis) if building else None
+        terrain, trust = Terrain(world, told, memory.floor_names, axis), self._trust
+        weights = Weights(kinds=trust * memory.kinds[MEAN], habits=trust * memory.habits[BEST])
+        costs = CostMap(terrain, weights)
+        if building and terrain.fields:
+            table = building.at(terrain.fields.keys)
+            spreads = (1 + CONVINCING * table[SEEN]) ** -0.5
+            costs = CostMap(terrain, replace(weights, places=trust * table[BEST]), spreads)
+        self._latest.clear()
+        self._latest[key] = costs
+        return costs
 
-        names = tuple(dict.fromkeys(self.floor_names + world.floor_names))
-        extra = len(names) - len(self.floor_names)
-        belief = belief.widened(rng, extra)
-        probes = np.pad(probes, ((0, 1), (0, 0), (0, extra)))
-        probed_at = np.append(probed_at, -1)
-        # Routes that were found under an early, vague belief may miss the one that matters now.
-        stale = np.argsort(probed_at, kind="stable")[
-            : 1 + (REFRESHED if len(labels) <= EARLY else 1)
-        ]
-        probes[stale] = np.vstack([belief.estimate(), belief.draw(rng, PROBES - 1)])
-        probed_at[stale] = len(labels)
+    def disagreement(self, world: World, starts: Floats, goals: Floats) -> Floats:
+        """Return how much the members expect each task's route to lose against their own."""
+        costs = self.cost_map(world)
+        return selection.scores(costs, partial(self._members, costs), starts, goals)
 
-        window = zip(labels[-len(probes) :], probes, strict=True)
-        clicks = [_study(label, names, rows.tobytes()) for label, rows in window]
-        evidence = [click.evidence for click in clicks]
-        belief = belief.reweighted(log_likelihood(evidence[-1:], belief.particles))
-        if belief.thin:
-            belief = belief.rejuvenated(rng, partial(log_likelihood, evidence))
+    @property
+    def settled(self) -> bool:
+        """Whether nearly all of the latest answers were foreseen."""
+        latest = self.memory.surprises[-SETTLED_AFTER:]
+        return len(latest) == SETTLED_AFTER and sum(latest) <= SETTLED_SURPRISES
 
-        if labels[-1].briefing.permanent:
-            key = world.layout_id
-            prior = maps[key][0] if key in maps else spots.unknown(world)
-            maps[key] = np.array([prior, _map_spots(world, prior, clicks, belief, rng)], np.float32)
-        return type(self)(self.seed, _pack(belief, names, probes, probed_at, maps))
+    def floor_costs(self) -> dict[str, tuple[float, float, float]]:
+        """Return each floor type's cost beside plain floor's, and a 90% interval."""
+        table, trust = self.memory.kinds[:, kinds.WALL_WEIGHTS :], self._trust
+        untaught = np.array([[0.0], [-1.645], [1.645]])
+        weights = trust * table[[MEAN, LOW, HIGH]] + (1 - trust) * untaught
+        weights[1:] = weights.min(axis=0), weights.max(axis=0)
+        rows = np.exp(kinds.FLOOR_SPREAD * weights).T.tolist()
+        return {name: tuple(row) for name, row in zip(self.memory.floor_names, rows, strict=True)}
 
-    def _estimate(self, world: World) -> tuple[Floats, Floats]:
-        nearness, floors = _factors(self.belief.estimate(), world, self.floor_names)
-        known = self.spot_maps.get(world.layout_id)
-        return nearness, floors if known is None else floors * spots.multiplier(known[1])
+    def side_preference(self) -> tuple[str, float]:
+        """Return the side of a corridor to keep, or none, and how much dearer the other is."""
+        weight = self._trust * self.memory.habits[BEST, habits.SIDE] * habits.SPREADS[habits.SIDE]
+        factor = float(np.exp(2 * abs(weight)))
+        return ("", 1.0) if factor < CLEAR_SIDE else ("right" if weight > 0 else "left", factor)
 
-    def _ensemble(self, world: World) -> Floats:
-        rng = stream(self.seed, "ensemble", self.clicks)
-        names = tuple(dict.fromkeys(self.floor_names + world.floor_names))
-        belief = self.belief.widened(rng, len(names) - len(self.floor_names))
-        nearness, floors = _factors(belief.draw(rng, MEMBERS), world, names)
-        if (known := self.spot_maps.get(world.layout_id)) is not None:
-            floors = floors * spots.draw(world, known[1], rng, MEMBERS)
-        return _as_walked(nearness, floors)
+    def recognition(self, world: World) -> Recognition:
+        """Tell whether a map is of a building whose places were taught."""
+        if building := self.memory.building(world):
+            changed = building.world.layout_id != world.layout_id
+            text = "the map has changed, but it is of the building that was taught: its rules hold"
+            return Recognition(True, text if changed else "")
+        text = (
+            "this is not a building that was taught: floor types, the side to keep and the "
+            "distance from walls carry over, and areas, lanes and one-way aisles don't"
+        )
+        return Recognition(False, text if self.memory.buildings else "")
 
+    @property
+    def _trust(self) -> float:
+        """The chance that the clicks follow any cost."""
+        return float(expit(self.memory.trust))
 
-def _factors(rows: Floats, world: World, names: Sequence[str]) -> tuple[Floats, Floats]:
-    """Split each cell's cost into what is due to walls, and what to its floor type."""
-    costs, kinds = hypotheses.costs(rows), places.kinds(world, names)
-    floors = costs[..., places.opened(kinds)]
-    return costs[..., kinds] / floors, floors
-
-
-def _as_walked(nearness: Floats, preference: Floats) -> Floats:
-    """The ant sways by about a cell, so a route along the edge of a floor pays for both sides."""
-    return np.asarray(nearness * uniform_filter(preference, 3, axes=(-2, -1)).clip(min=1e-9))
-
-
-@dataclass(frozen=True, eq=False)
-class _Studied:
-    layout: str
-    evidence: Evidence
-    sighting: spots.Sighting | None
-
-
-@lru_cache(maxsize=4 * WINDOW)
-def _study(label: Label, names: tuple[str, ...], probes: bytes) -> _Studied:
-    """Do all the searching that one click needs."""
-    world, kinds = label.world.coarse, places.kinds(label.world.coarse, names)
-    costs = hypotheses.costs(np.frombuffer(probes).reshape(PROBES, -1))
-    routes = [Routes.search(world, cost[kinds], label.goal) for cost in costs]
-    sighting = (
-        None
-        if not label.briefing.permanent
-        else spots.Sighting.of(label, costs[0][kinds], routes[0])
-    )
-    return _Studied(world.layout_id, Evidence.of(label, kinds, costs.shape[1], routes), sighting)
-
-
-def _map_spots(
-    world: World,
-    prior: Floats,
-    clicks: Sequence[_Studied],
-    belief: Belief,
-    rng: np.random.Generator,
-) -> Floats:
-    """Put down to spots the detours on this map that walls and floor types don't explain."""
-    rows = belief.draw(rng, 32)
-    careful, rough, _ = hypotheses.aim_shares(rows).mean(axis=0)
-    sightings = [
-        (click.sighting, click.evidence.loss(rows))
-        for click in clicks
-        if click.sighting and click.layout == world.layout_id
-    ]
-    return spots.infer(world, prior, sightings, belief.trust * careful / (careful + rough))
-
-
-def _pack(
-    belief: Belief, names: Sequence[str], probes: Floats, probed_at: Array, maps: dict[str, Floats]
-) -> dict[str, Array]:
-    return vars(belief) | {
-        "floor_names": _as_array(names),
-        "probes": probes,
-        "probed_at": probed_at,
-        "spot_layouts": _as_array({layout: both.shape for layout, both in maps.items()}),
-        "spot_odds": np.concatenate([[], *maps.values()], axis=None, dtype=np.float32),
-    }
-
-
-def _as_array(value: object) -> Array:
-    return np.frombuffer(json.dumps(value).encode(), np.uint8)
+    def _members(self, costs: CostMap) -> list[CostMap]:
+        """Draw costs that the labels allow, in mirrored pairs."""
+        rng, mean = stream(self.seed, "ensemble", self.memory.count), costs.weights
+        table = self.memory.with_floors(costs.roadmap.world.floor_names).kinds
+        members = []
+        for _ in range(MEMBERS // 2):
+            by_kind = table[SPREAD] * rng.standard_normal(len(mean.kinds))
+            by_place = None
+            if costs.spreads is not None:
+                by_place = costs.spreads * rng.standard_normal(costs.spreads.shape, np.float32)
+            for sign in (1, -1):
+                places = None if by_place is None else mean.places + sign * by_place
+                drawn = replace(mean, kinds=table[MEAN] + sign * by_kind, places=places)
+                members.append(CostMap(costs.terrain, drawn))
+        return members

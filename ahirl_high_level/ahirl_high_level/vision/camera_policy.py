@@ -15,7 +15,8 @@ from ahirl_core.arrays import Array, Point
 from ahirl_core.world import World
 from ahirl_high_level.briefing import Briefing
 from ahirl_high_level.labels import Label
-from ahirl_high_level.planner.policy import WINDOW, Planner
+from ahirl_high_level.planner.learning import WINDOW
+from ahirl_high_level.planner.policy import Planner
 from ahirl_high_level.policy import Plan, Policy
 from ahirl_high_level.vision.views import MATERIALS, view_of
 
@@ -47,7 +48,7 @@ class CameraPolicy(Policy):
         wall = int(self._odds.argmax())
         return (
             self._planners[wall]
-            .briefed(self.briefing)
+            .briefed(_guessing(self.briefing))
             .plan(_perceived(world, self.briefing, wall), goal)
         )
 
@@ -62,8 +63,8 @@ class CameraPolicy(Policy):
     @property
     def _odds(self) -> Array:
         """A guess that has missed a click is out for good."""
-        taught = np.array([planner.clicks for planner in self._planners])
-        odds = [planner.belief.log_odds.item() for planner in self._planners]
+        taught = np.array([planner.memory.count for planner in self._planners])
+        odds = [planner.memory.log_odds for planner in self._planners]
         return np.where(taught == taught.max(), odds, -np.inf)
 
 
@@ -78,7 +79,9 @@ class _PerceivedLabel(Label):
 @lru_cache(maxsize=MATERIALS * (WINDOW + 1))
 def _perceived_label(label: Label, wall: int) -> Label:
     return replace(
-        _PerceivedLabel(**vars(label)), world=_perceived(label.world, label.briefing, wall)
+        _PerceivedLabel(**vars(label)),
+        briefing=_guessing(label.briefing),
+        world=_perceived(label.world, label.briefing, wall),
     )
 
 
@@ -90,6 +93,10 @@ def _perceived(world: World, briefing: Briefing, wall: int) -> World:
     picks = (((np.arange(cells) + 0.5) * count / cells).astype(int) for cells, count in sides)
     materials = seen[np.ix_(*picks)].astype(np.uint8)
     return World(materials == wall, world.cell, world.origin, materials, _NAMES)
+
+
+def _guessing(briefing: Briefing) -> Briefing:
+    return replace(briefing, walls_known=False, permanent=False)
 
 
 def _pack(planners: Sequence[Planner]) -> dict[str, Array]:

@@ -1,0 +1,126 @@
+"""The learned cost on one world, for one robot."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+
+import numpy as np
+
+from ahirl_core.arrays import Floats, Ints, Point
+from ahirl_core.kernels import DIRECTIONS
+from ahirl_core.roadmap import Roadmap
+from ahirl_core.world import World
+from ahirl_high_level.briefing import Briefing
+from ahirl_high_level.planner import habits, kinds
+from ahirl_high_level.planner.evidence import Option
+from ahirl_high_level.planner.fields import Fields
+
+LOG_COST_RANGE = (-12.0, 12.0)
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Weights:
+    """One hypothesis about what an operator wants."""
+
+    kinds: Floats  # the wall weights, and then one for each floor type
+    habits: Floats = field(default_factory=lambda: np.zeros(habits.HABITS))
+    places: Floats | None = None  # [knot, channel], in the building that was taught
+
+
+class Terrain:
+    """All about a world and a robot that a cost depends on, but for the weights."""
+
+    def __init__(
+        self, world: World, briefing: Briefing, floor_names: Sequence[str], axis: complex | None
+    ) -> None:
+        """`axis` is that of the taught building, if this world is one."""
+        self.roadmap = roadmap = Roadmap.of(world, briefing.wall_distance)
+        self.permanent, self.floor_count = briefing.permanent, len(floor_names)
+        self.kinds = kinds.kinds_of(roadmap, briefing, floor_names)
+        self.fields = None if axis is None else Fields.of(roadmap, axis)
+        self.hand_set = np.ones(len(roadmap), np.float32)
+        if briefing.walls_known:
+            self.hand_set = briefing.robot.wall_cost(roadmap.clearance)
+
+    def option(self, route: Floats, **terms: float) -> Option:
+        """Measure a route, so that any weights give its cost without the map."""
+        moves, metres = self.roadmap.crossings(route)
+        nodes = moves // DIRECTIONS
+        metres = metres * self.hand_set[nodes] + 1e-9
+        if self.fields is not None:
+            return Option(moves, metres, **terms)
+        by_kind = np.bincount(self.kinds[nodes], metres)
+        return Option(-1 - (met := np.flatnonzero(by_kind)), by_kind[met].astype(float), **terms)
+
+
+@dataclass(frozen=True, eq=False)
+class CostMap:
+    """Costs are per metre, as [node, direction] of `roadmap`."""
+
+    terrain: Terrain
+    weights: Weights
+    spreads: Floats | None = None  # of the weights of places, as a share of the prior's
+
+    @property
+    def roadmap(self) -> Roadmap:
+        """Where the robot can go."""
+        return self.terrain.roadmap
+
+    @cached_property
+    def searched(self) -> Floats:
+        """The cost, with one column only if direction does not matter."""
+        log_cost = self._by_kind[self.terrain.kinds, None]
+        if self._by_place is not None:
+            log_cost = log_cost + self._by_place
+        if self.terrain.permanent and self.weights.habits.any():
+            table = habits.features(self.roadmap).reshape(-1, habits.HABITS)
+            log_cost = log_cost + (table @ self.weights.habits.astype(np.float32)).reshape(
+                -1, DIRECTIONS
+            )
+        return np.exp(np.clip(log_cost, *LOG_COST_RANGE)) * self.terrain.hand_set[:, None]
+
+    @property
+    def cost(self) -> Floats:
+        """All that a move costs."""
+        return np.broadcast_to(self.searched, (len(self.roadmap), DIRECTIONS))
+
+    @cached_property
+    def preference(self) -> Floats:
+        """What floor types and places cost, without walls and habits. Untaught floor has 1."""
+        open_floor = self.terrain.kinds // kinds.BANDS * kinds.BANDS + kinds.BANDS - 1
+        log_cost = self._by_kind[open_floor, None] + np.zeros(DIRECTIONS, np.float32)
+        return np.exp(log_cost if self._by_place is None else log_cost + self._by_place)
+
+    @cached_property
+    def uncertainty(self) -> Floats:
+        """Each node's doubt about its place, from 0 to the 1 of a place that was never taught."""
+        if (fields := self.terrain.fields) is None or self.spreads is None:
+            return np.ones(len(self.roadmap))
+        squared = Fields(fields.splines.power(2), fields.profiles**2, fields.keys)
+        now, prior = (squared.log_cost(self.spreads**power).mean(axis=1) for power in (2, 0))
+        return np.sqrt((now + 1e-9) / (prior + 1e-9))
+
+    def route(self, start: Point, goal: Point) -> Floats:
+        """Return the cheapest route, as rows of x and y."""
+        return self.roadmap.route(self.searched, start, goal)
+
+    def cost_of(self, option: Option) -> float:
+        """Return a measured route's cost."""
+        if self.terrain.fields is None:
+            return float(np.exp(self._by_kind[-1 - option.places]) @ option.metres)
+        nodes: Ints = option.places // DIRECTIONS
+        return float(
+            self.searched.ravel()[option.places] / self.terrain.hand_set[nodes] @ option.metres
+        )
+
+    @cached_property
+    def _by_kind(self) -> Floats:
+        log_cost = kinds.design(self.terrain.floor_count) @ self.weights.kinds
+        return np.clip(log_cost, *LOG_COST_RANGE).astype(np.float32)
+
+    @cached_property
+    def _by_place(self) -> Floats | None:
+        fields, places = self.terrain.fields, self.weights.places
+        return None if fields is None or places is None else fields.log_cost(places)

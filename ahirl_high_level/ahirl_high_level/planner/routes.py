@@ -1,0 +1,93 @@
+"""An answer to a whole route.
+
+An accepted route beats its rivals, by a margin that grows with how far apart they run. A click
+says that the best route through it beats the one that was shown, and any that passes it by.
+"""
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+from scipy import ndimage
+
+from ahirl_core import polylines
+from ahirl_core.arrays import Floats
+from ahirl_core.kernels import SPACING
+from ahirl_core.roadmap import NoRouteError
+from ahirl_high_level.labels import Kind, Label
+from ahirl_high_level.planner.cost_map import CostMap
+from ahirl_high_level.planner.evidence import Evidence, Option
+
+SHARPNESS = 10.0
+SHARES = (0.9, 0.08, 0.0, 0.02)  # of each softening, and of chance
+ODDS = 2.0
+APART = 1.5  # m from which a rival counts as wholly another route
+ACCEPTED_MARGIN, CLICKED_MARGIN, REJECTED_MARGIN = 0.2, 0.2, 0.5
+BY_WAY_OF = 0.3  # m: a click nearer than this to the route shown only confirms it
+KEPT = 3  # winners, and twice as many rivals
+
+
+def evidence(
+    number: int, label: Label, earlier: Sequence[Label], costs: CostMap
+) -> Evidence | None:
+    """Return the evidence of a click or an accept. `earlier` are the answers to the same task."""
+    if label.route is None or label.kind is Kind.SKIPPED:
+        return None
+    accepted, measure = label.kind is Kind.ACCEPTED, costs.terrain.option
+    options = [measure(label.route, odds=ODDS, trodden=1.0)] if accepted else []
+    for each in earlier if accepted else [label]:
+        if each.route is not None and each.kind in (Kind.ASKED, Kind.CORRECTION):
+            away = float(polylines.distances(np.array([each.point]), each.route)[0])
+            if accepted:
+                away = min(away, polylines.distances(each.route, label.route).max())
+            if away > BY_WAY_OF:
+                options.append(measure(each.route, margin=REJECTED_MARGIN * min(1, away / APART)))
+    options += search(label, costs)
+    if not any(option.odds for option in options):
+        return None
+    return Evidence.of(number, options, SHARPNESS, SHARES)
+
+
+def renewed(known: Evidence, found: Sequence[Option], costs: CostMap) -> Evidence:
+    """Add the routes that are now the best, and drop those that no longer matter."""
+    kept, options = [], [*known.options, *found]
+    for wins, count in ((True, KEPT), (False, 2 * KEPT)):
+        own = [option for option in options if bool(option.odds) == wins]
+        scores = [math.log(costs.cost_of(option)) - option.margin for option in own]
+        # A route that is found again must not count twice.
+        distinct = {round(score, 3): option for score, option in zip(scores, own, strict=True)}
+        kept += [distinct[score] for score in sorted(distinct)[:count]]
+    return known.with_options(kept)
+
+
+def rival(route: Floats, costs: CostMap, margin: float) -> Option:
+    """Return the cheapest route between the same ends, with a discount for straying from one."""
+    roadmap, apart = costs.roadmap, np.ones(len(costs.roadmap), bool)
+    apart[roadmap.nodes(polylines.resample(route, SPACING / 2))] = False
+    away = ndimage.distance_transform_edt(apart.reshape(roadmap.shape)).ravel() * SPACING
+    discount = np.exp(-margin * np.clip((away - SPACING) / APART, 0, 1), dtype=np.float32)
+    start, goal = map(tuple, route[[0, -1]].tolist())
+    found = roadmap.search(costs.searched * discount[:, None], goal, until=start)
+    corners = found.corners(start)
+    option = costs.terrain.option(corners)
+    discounted = found.cost_of(corners) / costs.cost_of(option)
+    return option._replace(margin=-math.log(discounted))
+
+
+def search(label: Label, costs: CostMap) -> list[Option]:
+    """Return the routes that now matter most to an answer."""
+    roadmap, start, click, goal = costs.roadmap, label.position, label.point, label.goal
+    try:
+        if label.kind is Kind.ACCEPTED and label.route is not None:
+            return [rival(label.route, costs, ACCEPTED_MARGIN)]
+        there = roadmap.search(costs.searched, click, until=start).corners(start)
+        onward = roadmap.search(costs.searched, goal, until=click).corners(click)
+        away = np.abs(roadmap.points @ (1, 1j) - complex(*click))
+        closed = np.where(away < APART, np.float32(3), np.float32(1))[:, None]
+        past = roadmap.search(costs.searched * closed, goal, until=start).corners(start)
+    except NoRouteError:
+        return []
+    options = [costs.terrain.option(np.vstack([there, onward]), odds=ODDS)]
+    if polylines.distances(np.array([click]), past)[0] > APART / 2:
+        options.append(costs.terrain.option(past, margin=CLICKED_MARGIN))
+    return options
