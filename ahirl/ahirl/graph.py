@@ -40,7 +40,7 @@ def teaching(options: Teach) -> Graph:
     """Return the graph that teaches, after checking all that could keep it from starting."""
     given, scripted = options.settings(), options.operator in CLICKS
     settings = Run.check_writable(Path(options.run), **given)
-    eyes = _eyes(settings, settings.worlds())
+    eyes = _eyes(settings, worlds := settings.worlds())
     Selector(settings)
     limits = options.model_dump(include={"labels", "episodes"}, exclude_none=True)
     if scripted and not limits:
@@ -48,7 +48,7 @@ def teaching(options: Teach) -> Graph:
     parameters = _run_parameters(options) | limits | {"record": options.record}
     members = [
         Member("ahirl_high_level.ros.policy:PolicyNode", parameters),
-        *_body(options, speed=0.0 if scripted else 1.0),
+        *_body(options, worlds, speed=0.0 if scripted else 1.0),
         Member("ahirl_active.ros.selector:SelectorNode"),
         *eyes,
     ]
@@ -68,9 +68,10 @@ def teaching(options: Teach) -> Graph:
 def driving(options: Drive) -> Graph:
     """Return the graph in which a taught policy takes goals."""
     with Run.read(options.run) as run:
-        eyes = _eyes(run.settings, run.settings.worlds(**options.settings()))
+        eyes = _eyes(run.settings, worlds := run.worlds(**options.settings()))
     driver = Member("ahirl_high_level.ros.driver:DriverNode", _run_parameters(options))
-    return assemble([driver, *_body(options, speed=1.0), *eyes], options, options.viewer or "web")
+    body = _body(options, worlds, speed=1.0)
+    return assemble([driver, *body, *eyes], options, options.viewer or "web")
 
 
 def replaying(options: Replay) -> Graph:
@@ -101,8 +102,8 @@ def _run_parameters(options: Drive) -> dict[str, Any]:
     return {"run": options.run} | given
 
 
-def _body(options: Drive, speed: float) -> list[Member]:
-    Controller.load(options.controller)
+def _body(options: Drive, worlds: Worlds, speed: float) -> list[Member]:
+    Controller.load(options.controller, worlds.robot)
     speed = speed if options.speed is None else options.speed
     return [
         Member("ahirl_sim.ros.simulator:Simulator", {"speed": speed}),

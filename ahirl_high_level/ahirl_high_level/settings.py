@@ -135,12 +135,6 @@ class Settings(Checked):
             warn_once(f"{world} is not the run's map, so this is left out: {' '.join(flags)}")
         return {"scale": 1.0, "floor": {}}
 
-    def files(self) -> list[Path]:
-        """Return every file that a value names, with the images of maps and masks."""
-        values = [*self.model_dump().values(), *self.floor.values()]
-        named = [Path(each) for each in values if isinstance(each, str) and os.path.isfile(each)]
-        return [file for path in named for file in files_of(path)]
-
     def robot_description(self) -> Robot:
         """Return the robot's size and speeds."""
         return robot_named(self.robot, self.radius)

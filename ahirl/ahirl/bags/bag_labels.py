@@ -10,6 +10,7 @@ from ahirl_core.errors import InputError
 from ahirl_core.ros import topics
 from ahirl_core.ros.topics import Topic
 from ahirl_high_level.labels import Label
+from ahirl_high_level.ros.history import labels_in
 from ahirl_high_level.ros.messages import label_of, revision_of
 from ahirl_high_level.store import LabelRecord
 
@@ -38,13 +39,14 @@ class Taught:
         self._labels: dict[str, tuple[int, int, Label]] = {}  # with its run's place, and its own
         self._revisions: dict[str, int] = {}
         self._numbers: dict[str, set[int]] = {}  # by run
-        for topic, entry in entries(bag, topics.RUN, topics.LABEL):
+        for topic, entry in entries(bag, topics.RUN, topics.LABEL, topics.HISTORY):
             try:
                 message = catalog.decode(topic, entry.content)
                 if topic is topics.RUN:
                     self.settings[message.run] = message.settings
                 else:
-                    self._take(message)
+                    for each in labels_in(message) if topic is topics.HISTORY else [message]:
+                        self._take(each)
             except InputError as error:
                 raise InputError(
                     f"{bag.path}: a message on {topic.name} is wrong: {error}"

@@ -17,16 +17,17 @@ from ahirl_core.ros.topics import Topic
 # What an operator does. It is recorded and never replayed.
 INPUTS = (topics.CLICK, topics.COMMAND, topics.CLICKED_POINT, topics.GOAL_POSE, topics.INITIAL_POSE)
 # The policy node makes these only while someone listens, at some cost.
-OVERLAYS = (topics.ROUTE, topics.COST, topics.UNCERTAINTY)
+OVERLAYS = (topics.ROUTE, topics.COST, topics.UNCERTAINTY, topics.LEARNED)
 # These are large, and follow from the rest.
 _DERIVED = (topics.SNAPSHOT, topics.LOOK, topics.PICTURE, topics.IMAGE, topics.CAMERA_INFO)
-_OF_A_REPLAY = (topics.PLAYBACK, topics.PLAYBACK_COMMAND)
+# These steer a replay, or follow a pointer, and are no part of a run.
+_PASSING = (topics.PLAYBACK, topics.PLAYBACK_COMMAND, topics.DRAG, topics.PREVIEW)
 # A replayed twist could drive a real robot. Its two numbers are on `torques` too.
 _UNSAFE = (topics.CMD_VEL,)
 RECORDED = {
     topic.name: topic
     for topic in vars(topics).values()
-    if isinstance(topic, Topic) and topic not in (*_DERIVED, *_OF_A_REPLAY, *_UNSAFE)
+    if isinstance(topic, Topic) and topic not in (*_DERIVED, *_PASSING, *_UNSAFE)
 }
 
 

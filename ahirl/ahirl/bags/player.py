@@ -118,6 +118,8 @@ class Player(GraphNode):
             self.get_logger().error(f"left out: {error}", throttle_duration_sec=1.0)
 
     def _publish(self, topic: Topic, message: Any) -> None:
+        if topic is topics.STATUS:
+            message.verbs, message.advice = [msg.Command.FINISH], ""
         self._stamps.shift(topic, message)
         self._outlets[topic.name].publish(message)
 

@@ -13,7 +13,8 @@ from ahirl_core.ros import convert, topics
 from ahirl_core.ros.topics import Topic
 from ahirl_msgs import msg
 
-REPLAYED = [topic for topic in catalog.RECORDED.values() if topic not in catalog.INPUTS]
+_UNSENT = (*catalog.INPUTS, topics.HISTORY)
+REPLAYED = [topic for topic in catalog.RECORDED.values() if topic not in _UNSENT]
 _EVENTS = (topics.LABEL, topics.NOTICE, topics.DIAGNOSTICS)  # no message replaces an earlier one
 _GRIDS = (topics.MAP, topics.COST, topics.UNCERTAINTY)  # these hold for as long as the world
 _MOMENTS = (topics.SUBGOAL, topics.REQUEST, topics.TORQUES)  # never shown before their time
@@ -138,6 +139,7 @@ class Timeline:
         blanks = {topic.name: topic.type() for topic in (*_GRIDS, topics.ROUTE)}
         for blank in blanks.values():
             blank.header.frame_id = convert.MAP_FRAME
+        blanks[topics.LEARNED.name] = msg.Learned(tick=state.tick)
         blanks[topics.REQUEST.name] = msg.Request(tick=state.tick)
         here = convert.floats(state.qpos[:2])
         blanks[topics.SUBGOAL.name] = msg.Subgoal(tick=state.tick, point=here)
@@ -171,8 +173,8 @@ class Timeline:
 
 def _holds(row: Row, message: Any, begun: Beginning) -> bool:
     """Tell whether a message is true of an episode."""
+    if (topic := row.topic) in (*_GRIDS, topics.LEARNED):
+        return row.number >= begun.world_since
     if hasattr(message, "tick"):
         return bool(convert.tick_of(message)[:2] == (begun.run, begun.episode))
-    if (topic := row.topic) in _GRIDS:
-        return row.number >= begun.world_since
     return row.number >= begun.row or (topic.latched and topic is not topics.ROUTE)

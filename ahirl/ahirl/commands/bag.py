@@ -47,7 +47,7 @@ def info(bag: Path, as_json: bool) -> None:
         first, last = min(first, entry.time), max(last, entry.time)
     seconds, history, note = max(0, last - first) / 1e9, [], ""
     try:
-        if any(kind == "ahirl_msgs/msg/Label" for _, kind in counts):
+        if any(kind in ("ahirl_msgs/msg/Label", "ahirl_msgs/msg/History") for _, kind in counts):
             history = bag_labels.Taught(opened).history()
     except InputError as error:
         note = str(error)

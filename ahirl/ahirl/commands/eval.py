@@ -70,7 +70,7 @@ def evaluate(
         raise InputError(f"--episodes is at most {MOST_EPISODES:,}")
     with Run.read(options.run) as run:
         named = options.settings()
-        settings, worlds = run.settings.changed(**named), run.settings.worlds(**named)
+        settings, worlds = run.settings_with(**named), run.worlds(**named)
         rules = worlds.rules(**named_rules)
         inputs = [*run.files(), *options.files(), *files_of(Path(named_rules["avoid"]))]
         inputs.append(Path(named_rules["lanes"]))

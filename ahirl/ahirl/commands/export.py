@@ -36,7 +36,7 @@ def export(out: Path, clearance: bool, force: bool, **given: Any) -> None:
     with Run.read(options.run) as run:
         inputs = [*run.files(), *options.files()]
         outputs = Outputs(out, out.with_suffix(".pgm"), force=force, inputs=inputs)
-        settings, policy = run.settings.changed(**options.settings()), run.policy()
+        settings, policy = run.settings_with(**options.settings()), run.policy()
     if not isinstance(policy, Planner):
         raise InputError(f"the {settings.policy} policy learns no cost; the planner policy does")
     world = settings.worlds().scenario(settings.seed, 0, "test").world.coarse
