@@ -14,6 +14,7 @@ COMMANDS = {
     "labels": "list a run's labels",
     "export": "write a map's learned cost as a mask for Nav2",
     "bag": "describe, replay or learn from a bag",
+    "routes": "learn from driving that people have recorded",
     "study": "compare methods with scripted operators, and write a report",
     "compare": "write the paper study's report from runs that were taught",
     "bench": "time a part of AHIRL beside its best peer",

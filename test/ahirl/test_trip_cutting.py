@@ -3,9 +3,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from ahirl.trips.cutting import cut, evenly
-from ahirl.trips.drives import RATE, drive
+from ahirl.trips.cutting import cut
+from ahirl.trips.drives import drive
+from ahirl.trips.driving_bag import RATE
 from ahirl.trips.track import Track
+from ahirl_core.polylines import resample
 from ahirl_core.world import World
 
 FLOOR = World.from_grid(np.zeros((30, 30)))
@@ -16,7 +18,9 @@ def track(*legs, speed=0.5, noise=0.01):
     parts = []
     for leg in legs:
         standing = isinstance(leg, int)
-        parts.append(parts[-1][[-1] * 10 * leg] if standing else evenly(np.array(leg), speed / 10))
+        parts.append(
+            parts[-1][[-1] * 10 * leg] if standing else resample(np.array(leg), speed / 10)
+        )
     points = np.vstack(parts)
     points = points + np.random.default_rng(0).normal(0, noise, points.shape)
     return Track("a", points, np.arange(len(points)) / 10)

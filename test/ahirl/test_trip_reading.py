@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from ahirl.trips.drives import DrivingBag
+from ahirl.trips.driving_bag import DrivingBag
 from ahirl.trips.recording import read_bag
 from ahirl.trips.tables import read_table
 from ahirl_core.errors import InputError

@@ -24,7 +24,7 @@ from ahirl_core.errors import InputError, describe
 from ahirl_core.progress import progress_bar
 
 MAX_RECORD = 2**30  # bytes
-_STORAGE = re.compile(r".*\.((mcap|db3)(\.zstd)?|bag(\.active)?)")
+STORAGE = re.compile(r".*\.((mcap|db3)(\.zstd)?|bag(\.active)?)")
 
 
 class Channel(NamedTuple):
@@ -57,7 +57,7 @@ class Bag:
             raise InputError(f"{path}: no such bag")
         found = list(path.iterdir()) if path.is_dir() else [path]
         self.files = sorted(
-            (file for file in found if _STORAGE.fullmatch(file.name) and file.is_file()),
+            (file for file in found if STORAGE.fullmatch(file.name) and file.is_file()),
             key=lambda file: re.sub(r"\d+", lambda number: number[0].zfill(20), file.name),
         )
         # rosbag2 unpacks a compressed file beside itself.

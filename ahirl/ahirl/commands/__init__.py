@@ -4,6 +4,9 @@ import argparse
 from collections.abc import Callable, Iterable
 
 from ahirl.options import PARAMS_HELP, Options
+from ahirl_core.rules import SIDES
+
+RULES = ("avoid", "lanes", "keep")
 
 
 def add_options(
@@ -33,6 +36,22 @@ def add_force(parser: argparse.ArgumentParser) -> None:
     """Add `--force`, for a command that has `Outputs`."""
     about = "Replace an existing file that AHIRL did not write, or that was changed since"
     parser.add_argument("--force", action="store_true", help=about)
+
+
+def add_pose_choices(parser: argparse.ArgumentParser) -> None:
+    """Add the flags that choose among what a bag holds."""
+    about = "The robot's frame or pose topic, if a bag has several; repeat it for more robots"
+    parser.add_argument("--pose", action="append", default=[], metavar="NAME", help=about)
+    about = "The frame that the map is drawn in, if a bag doesn't call it map"
+    parser.add_argument("--frame", metavar="NAME", help=about)
+
+
+def add_rules(parser: argparse.ArgumentParser, verb: str) -> None:
+    """Add the flags that name a site's rules. `verb` says what is done by them."""
+    add = parser.add_argument
+    add("--avoid", default="", metavar="MASK.yaml", help=f"{verb} by areas to avoid")
+    add("--lanes", default="", metavar="GRAPH.geojson", help=f"{verb} by a graph of lanes")
+    add("--keep", default="", choices=SIDES, help=f"{verb} by a side of corridors to keep")
 
 
 def at_least(lowest: int) -> Callable[[str], int]:

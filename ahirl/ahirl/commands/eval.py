@@ -6,14 +6,21 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from ahirl.commands import add_force, add_json, add_options, at_least
+from ahirl.commands import (
+    RULES,
+    add_force,
+    add_json,
+    add_options,
+    add_pose_choices,
+    add_rules,
+    at_least,
+)
 from ahirl.evaluation import Evaluation
 from ahirl.options import Drive
 from ahirl.route_evaluation import RouteEvaluation
 from ahirl_core.errors import InputError
 from ahirl_core.map_server import files_of
 from ahirl_core.outputs import Outputs
-from ahirl_core.rules import SIDES
 from ahirl_core.worlds import Worlds
 from ahirl_high_level.policy import Policy
 from ahirl_high_level.run import Run
@@ -21,7 +28,6 @@ from ahirl_high_level.vision.camera_sensor import CameraSensor
 from ahirl_low_level.controller import Controller
 
 OPTIONS = ("run", "world", "scale", "floor", "robot", "radius", "walls", "seed", "controller")
-RULES = ("avoid", "lanes", "keep")
 MOST_EPISODES = 100_000
 LOW_COVERAGE = 0.8
 # By their keys in the JSON, and their words in the text.
@@ -43,15 +49,31 @@ def define(parser: ArgumentParser) -> None:
     add_options(parser, Drive, OPTIONS)
     parser.epilog = "The world, the robot and the seed are the run's own unless they are named."
     add("--episodes", type=at_least(1), default=300, help="(default 300)")
-    add("--avoid", default="", metavar="MASK.yaml", help="Judge routes by areas to avoid")
-    add("--lanes", default="", metavar="GRAPH.geojson", help="Judge routes by a graph of lanes")
-    add("--keep", default="", choices=SIDES, help="Judge routes by a side of corridors to keep")
+    add_rules(parser, "Judge routes")
+    about = "In place of episodes, measure the distance to the routes in a CSV file or a bag"
+    add("--routes", type=Path, metavar="FILE", help=about)
+    add_pose_choices(parser)
     add("--baselines", action="store_true", help="Also measure the methods that need no clicks")
     add("--picture", type=Path, metavar="FILE.png", help="Draw the first routes")
     add("--video", type=Path, metavar="FILE", help="Film the first episodes, as .mp4 or .gif")
     add_force(parser)
     add_json(parser)
-    parser.set_defaults(run_command=evaluate)
+    parser.set_defaults(run_command=measure)
+
+
+def measure(routes: Path | None, pose: list[str], frame: str | None, **given: Any) -> None:
+    """Measure a run by episodes, or by recorded routes."""
+    if routes:
+        from ahirl.commands.routes import compare
+
+        if unused := [name for name in (*RULES, "video", "baselines") if given.pop(name)]:
+            raise InputError(f"--{unused[0]} is for episodes; leave it or --routes out")
+        del given["episodes"]
+        compare(routes, pose, frame, **given)
+    elif pose or frame:
+        raise InputError("--pose and --frame choose within the bag of --routes")
+    else:
+        evaluate(**given)
 
 
 def evaluate(

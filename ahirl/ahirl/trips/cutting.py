@@ -12,6 +12,7 @@ import numpy as np
 from scipy import ndimage, signal
 
 from ahirl.trips.track import Track
+from ahirl_core import polylines
 from ahirl_core.arrays import Array, Floats, Ints
 
 STEP = 0.25  # m between a trip's points
@@ -34,7 +35,7 @@ class Trip:
     @property
     def length(self) -> float:
         """In m."""
-        return length_of(self.points)
+        return polylines.length(self.points)
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,22 +57,10 @@ def cut(track: Track) -> list[Trip]:
                 joined.append(piece)
     trips = []
     for piece in joined:
-        points = evenly(np.column_stack([piece.places.real, piece.places.imag]))
+        points = polylines.resample(np.column_stack([piece.places.real, piece.places.imag]), STEP)
         when = "" if track.times is None else f" at {abs(piece.times[0] - times[0]):.0f} s"
         trips.append(Trip(track.name + when * (len(joined) > 1), points))
     return [trip for trip in trips if trip.length >= SHORTEST]
-
-
-def length_of(points: Floats) -> float:
-    """Return the length of a line through rows of x and y."""
-    return float(np.hypot(*np.diff(points, axis=0).T).sum())
-
-
-def evenly(points: Floats, step: float = STEP) -> Floats:
-    """Return points along the same line, ends included, equally spaced and at most `step` apart."""
-    along = np.r_[0, np.hypot(*np.diff(points, axis=0).T).cumsum()]
-    at = np.linspace(0, along[-1], int(np.ceil(along[-1] / step)) + 1)
-    return np.column_stack([np.interp(at, along, values) for values in points.T])
 
 
 def _jumps(places: Array, times: Floats | None) -> Ints:

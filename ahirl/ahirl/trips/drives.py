@@ -1,25 +1,58 @@
-"""Scripted drives that stand in for a person with a joystick, and bags of them."""
+"""Scripted drives, which stand in for a person with a joystick. No learner may look in here."""
 
-from collections.abc import Iterable, Iterator
-from contextlib import AbstractContextManager
-from pathlib import Path
-from typing import Any, Self
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import count
 
 import numpy as np
-from rosbags import rosbag1, rosbag2
 from scipy import ndimage
 
-from ahirl.trips.cutting import evenly, length_of
-from ahirl.trips.recording import GRID, TF, message_types
-from ahirl_core.arrays import Floats, Pose
-from ahirl_core.map_server import OccupancyMap
+from ahirl.trips.driving_bag import RATE
+from ahirl_core import polylines
+from ahirl_core.arrays import Floats, Point
+from ahirl_core.errors import InputError
+from ahirl_core.rules import SiteRules
+from ahirl_core.seeds import stream
+from ahirl_core.tasks import Scenario
 from ahirl_core.world import World
+from ahirl_operator.hidden_cost import HiddenCost
 
-RATE = 50  # poses a second
+SEPARATION = 8.0  # m between a drive's ends, at least
+TRIES = 200  # at finding a drive's goal
 WOBBLE = 0.12  # m: the standard deviation of the steering error, which changes over about 2 m
 NOISE = 0.01  # m: the standard deviation of the error of each recorded position
 _FINE = 0.05  # m
-_EPOCH = 1_700_000_000  # s
+
+
+def errands(world: World, cost: HiddenCost, seed: int, breaking: float = 0.0) -> Iterator[Floats]:
+    """Yield routes to random goals, each from the end of the one before.
+
+    They are the cheapest, but for the share `breaking`: each of those is a short cut that does
+    break a rule.
+    """
+    rng, careless = stream(seed, "errands"), replace(cost, rules=SiteRules())
+    scenario = Scenario(world, (0.0, 0.0), SEPARATION, robot=cost.robot)
+    starts = (scenario.with_any_goal(rng).goal for _ in range(TRIES))
+    here = next((each for each in starts if not cost.rules.avoided(np.array([each]))[0]), None)
+    for number in count():
+        breaks = int((number + 1) * breaking + 1e-9) > int(number * breaking + 1e-9)
+        for x, y in _goals(scenario, here, cost.rules, rng) if here else ():
+            assert here
+            route = (careless if breaks else cost).best_route(world, here, (x, y))
+            if not (breaks and cost.score(world, route).clean):
+                break
+        else:
+            which = "breaks a rule" if breaks else "has its ends outside the areas to avoid"
+            raise InputError(f"found no drive of {SEPARATION:g} m that {which}")
+        here = x, y
+        yield route
+
+
+def _goals(
+    scenario: Scenario, start: Point, rules: SiteRules, rng: np.random.Generator
+) -> list[Point]:
+    points = replace(scenario, goal=start).starts(rng, TRIES)[:, :2]
+    return [(x, y) for x, y in points[~rules.avoided(points)].tolist()]
 
 
 def drive(route: Floats, world: World, radius: float, rng: np.random.Generator) -> Floats:
@@ -28,10 +61,10 @@ def drive(route: Floats, world: World, radius: float, rng: np.random.Generator) 
     The driver goes at 0.35 to 0.5 m/s, wobbles as far as walls allow, and pauses for 1 to 6 s about
     every 15 m. In one pause in three it backs up by half a metre.
     """
-    line = ndimage.gaussian_filter1d(evenly(route, _FINE), 3, axis=0, mode="nearest")
+    line = ndimage.gaussian_filter1d(polylines.resample(route, _FINE), 3, axis=0, mode="nearest")
     error = ndimage.gaussian_filter1d(rng.normal(size=line.shape), 0.8 / _FINE, axis=0)
     error *= WOBBLE * np.sqrt(2 * np.sqrt(np.pi) * 0.8 / _FINE)
-    along = np.linspace(0, length := length_of(line), len(line))
+    along = np.linspace(0, length := polylines.length(line), len(line))
     room = np.array([world.clearance_at((x, y)) - radius for x, y in line.tolist()])
     room = np.clip(np.minimum(room, np.minimum(along, length - along)), 0, None)
     line += error * np.minimum(1, room / np.hypot(*error.T))[:, None]
@@ -47,87 +80,3 @@ def drive(route: Floats, world: World, radius: float, rng: np.random.Generator) 
     at = np.interp(np.arange(0, spent.sum(), 1 / RATE), spent.cumsum(), places)
     exact = np.column_stack([np.interp(at, along, values) for values in line.T])
     return exact + rng.normal(0, NOISE, exact.shape)
-
-
-class DrivingBag(AbstractContextManager["DrivingBag"]):
-    """Writes the standard messages of a robot: a ROS 1 file if the name ends in .bag, else MCAP."""
-
-    def __init__(self, path: Path, *, sqlite: bool = False) -> None:
-        self._ros1 = path.suffix == ".bag"
-        self._types = message_types(self._ros1)
-        storage = rosbag2.StoragePlugin.SQLITE3 if sqlite else rosbag2.StoragePlugin.MCAP
-        self._writer: Any = (
-            rosbag1.Writer(path)
-            if self._ros1
-            else rosbag2.Writer(path, version=9, storage_plugin=storage)
-        )
-        self._topics: dict[str, Any] = {}
-
-    def __enter__(self) -> Self:
-        self._writer.open()
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        self._writer.close()
-
-    def write(self, topic: str, kind: str, time: float, content: bytes) -> None:
-        """Add a serialized message. `time` is in s since the recording began."""
-        if topic not in self._topics:
-            self._topics[topic] = self._writer.add_connection(topic, kind, typestore=self._types)
-        self._writer.write(self._topics[topic], _EPOCH * 10**9 + round(time * 1e9), content)
-
-    def transform(
-        self, time: float, parent: str, child: str, pose: Pose, topic: str = "/tf"
-    ) -> None:
-        """Add one transform."""
-        shift = self._new("geometry_msgs/msg/Vector3", pose[0], pose[1], 0.0)
-        moved = self._new("geometry_msgs/msg/Transform", shift, self._turn(pose[2]))
-        header = self._header(time, parent)
-        stamped = self._new("geometry_msgs/msg/TransformStamped", header, child, moved)
-        self._add(topic, time, TF, [stamped])
-
-    def pose(self, time: float, frame: str, pose: Pose, topic: str) -> None:
-        """Add one PoseStamped."""
-        kind = "geometry_msgs/msg/PoseStamped"
-        self._add(topic, time, kind, self._header(time, frame), self._pose(pose))
-
-    def map(self, time: float, grid: OccupancyMap, topic: str = "/map") -> None:
-        """Add a map."""
-        header, (height, width) = self._header(time, "map"), grid.values.shape
-        size = grid.resolution, width, height
-        info = self._new("nav_msgs/msg/MapMetaData", header.stamp, *size, self._pose(grid.origin))
-        self._add(topic, time, GRID, header, info, grid.values.astype(np.int8).ravel())
-
-    def localised(self, drives: Iterable[Floats], prefix: str = "") -> Iterator[float]:
-        """Add positions as `map -> odom -> base_link`, and yield each one's time.
-
-        Odometry is turned and shifted, and it drifts, which `map -> odom` corrects at 10 Hz.
-        """
-        places = (place for each in drives for place in (each @ [1, 1j]).tolist())
-        for number, place in enumerate(places):
-            time = number / RATE
-            corner, yaw = complex(3 + 0.002 * time, -2), 0.7 + 0.0002 * time
-            if number % (RATE // 10) == 0:
-                self.transform(time, "map", f"{prefix}odom", (corner.real, corner.imag, yaw))
-            local = (place - corner) * np.exp(-1j * yaw)
-            self.transform(time, f"{prefix}odom", f"{prefix}base_link", (local.real, local.imag, 0))
-            yield time
-
-    def _add(self, topic: str, time: float, kind: str, *fields: Any) -> None:
-        encode = self._types.serialize_ros1 if self._ros1 else self._types.serialize_cdr
-        self.write(topic, kind, time, bytes(encode(self._new(kind, *fields), kind)))
-
-    def _new(self, kind: str, *fields: Any) -> Any:
-        return self._types.types[kind](*fields)
-
-    def _header(self, time: float, frame: str) -> Any:
-        seconds, rest = divmod(round(time * 1e9), 10**9)
-        stamp = self._new("builtin_interfaces/msg/Time", _EPOCH + seconds, rest)
-        return self._new("std_msgs/msg/Header", *[0] * self._ros1, stamp, frame)
-
-    def _turn(self, yaw: float) -> Any:
-        return self._new("geometry_msgs/msg/Quaternion", 0.0, 0.0, np.sin(yaw / 2), np.cos(yaw / 2))
-
-    def _pose(self, pose: Pose) -> Any:
-        position = self._new("geometry_msgs/msg/Point", pose[0], pose[1], 0.0)
-        return self._new("geometry_msgs/msg/Pose", position, self._turn(pose[2]))

@@ -12,8 +12,9 @@ from rosbags.serde import SerdeError
 from rosbags.typesys import Stores, get_types_from_msg, get_typestore
 from rosbags.typesys.store import Typestore
 
-from ahirl.bags.reading import Bag, Entry
+from ahirl.bags.reading import STORAGE, Bag, Entry
 from ahirl.trips.frames import Frame, FrameTree
+from ahirl.trips.tables import read_table
 from ahirl.trips.track import Track
 from ahirl_core.errors import InputError
 from ahirl_core.map_server import UNKNOWN, OccupancyMap
@@ -50,6 +51,13 @@ def message_types(ros1: bool) -> Typestore:
     return types
 
 
+def read_recording(path: Path, poses: Sequence[str] = (), frame: str | None = None) -> Recording:
+    """Read a bag or a CSV file."""
+    if path.is_dir() or STORAGE.fullmatch(path.name) or path.name == "metadata.yaml":
+        return read_bag(path.parent if path.name == "metadata.yaml" else path, poses, frame)
+    return Recording(path, read_table(path))
+
+
 def read_bag(path: Path, poses: Sequence[str] = (), frame: str | None = None) -> Recording:
     """Read a bag once, decoding only transforms, poses and maps. See `FrameTree.tracks`."""
     bag = Bag(path, progress=True, types={TF, _OLD_TF, GRID, *_POSES})
@@ -74,10 +82,9 @@ def read_bag(path: Path, poses: Sequence[str] = (), frame: str | None = None) ->
     recording = Recording(path, [], maps, cut=bag.cut, is_bag=True)
     mapped = max(map(_mapped_at, known.values()), default=0.0)
     for track, received in found:
-        assert track.times is not None
         first = min(int(received.searchsorted(mapped)), len(received) - 1)
         recording.mapping = max(recording.mapping, received[first] - received[0])
-        recording.tracks.append(Track(track.name, track.points[first:], track.times[first:]))
+        recording.tracks.append(track.part(slice(first, None)))
     return recording
 
 

@@ -45,9 +45,9 @@ def read_table(path: Path) -> list[Track]:
                 f"{path}: route {name:.40} has a time in some rows, and none in others"
             )
         rows = rows[np.argsort(rows[:, 2], kind="stable")] if timed else rows
-        tracks.append(
-            Track(f"route {name:.40}".strip(), rows[:, :2], rows[:, 2] if timed else None)
-        )
+        times = rows[:, 2] if timed else None
+        called = f"route {name:.40}" if name else "the route"
+        tracks.append(Track(called, rows[:, :2], times, is_route=bool(name)))
     return tracks
 
 
