@@ -249,7 +249,8 @@ def ahead(graph: Graph, parents: Ints, x: float, y: float, reach: float) -> int:
     node = best = entry(graph, x, y)
     if node < 0 or parents[node] < 0:
         return -1
-    room, first = min(clearance(graph.walls, x, y), graph.radius + 0.1), True
+    here, first = clearance(graph.walls, x, y), True
+    room, least = min(here, graph.radius + 0.1), min(here - 0.002, graph.radius - 0.025)
     while parents[node] != node:
         away = math.sqrt((graph.points[best, 0] - x) ** 2 + (graph.points[best, 1] - y) ** 2)
         if away >= reach:
@@ -257,8 +258,10 @@ def ahead(graph: Graph, parents: Ints, x: float, y: float, reach: float) -> int:
         node = parents[node]
         to_x, to_y = graph.points[node, 0], graph.points[node, 1]
         room = min(room, clearance(graph.walls, to_x, to_y))
-        there = first and away < SPACING / 4
-        if not (graph.radius == 0 or there or is_clear(graph.walls, x, y, to_x, to_y, room - 0.03)):
+        # A move may pass nearer to a wall than its ends. A robot on one must not be sent back.
+        needed = least if first or away < SPACING else max(room - 0.03, least)
+        there = away < SPACING / 6
+        if not (graph.radius == 0 or there or is_clear(graph.walls, x, y, to_x, to_y, needed)):
             break
         best, first = node, False
     return best

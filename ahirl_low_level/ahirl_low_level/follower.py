@@ -11,7 +11,7 @@ from ahirl_core.errors import InputError
 from ahirl_core.robots import Robot, heading
 
 TURN_GAIN = 5.0  # rad/s for each radian of bearing
-ON_THE_SPOT = 0.6  # radians of bearing from which it only turns, so that it swings out little
+ON_THE_SPOT = 0.4  # radians of bearing from which it only turns, so that it swings out little
 SLOWING = 0.4  # s: it goes no faster than would take it to the subgoal in this time
 THERE = 0.03  # m from the subgoal at which it stands still
 

@@ -8,6 +8,8 @@ import pytest
 
 from ahirl import Agent, InputError, World
 from ahirl_core.robots import ANT
+from ahirl_core.worlds import Worlds
+from ahirl_high_level.run import Run
 from ahirl_sim.bodies import body_of
 
 WALLS = [[0, 0, 0], [1, 1, 0], [0, 0, 0]]
@@ -31,11 +33,35 @@ def test_misuse_is_named(taught):
         agent.act(np.ones(15), np.zeros(14))
     with pytest.raises(InputError, match="in a wall"):
         agent.reset(world, (2, 6))
+    with pytest.raises(InputError, match="a World or the path of a map file, not 'rooms'"):
+        agent.reset("rooms", (2, 2))
+    with pytest.raises(InputError, match="the goal must be finite numbers"):
+        agent.reset(world, "ab")
+    with pytest.raises(InputError, match="name one with world="):
+        agent.route((2, 2), (2, 10))
     agent.reset(world, (2, 2))
     with pytest.raises(InputError, match="15 values"):
         agent.act(np.ones(13), np.zeros(14))
     with pytest.raises(InputError, match="not finite"):
         agent.act(np.full(15, np.nan), np.zeros(14))
+
+
+def test_a_route_goes_round_the_wall_for_any_robot(taught):
+    world = World.from_grid(WALLS, cell=4.0)
+    for robot, room in [("ant", 0.75), ("wheeled", 0.22)]:
+        route = Agent.load(taught, robot=robot).route((2, 2), (2, 10), world=world)
+        assert route[[0, -1]].tolist() == [[2, 2], [2, 10]]
+        assert min(map(world.clearance_at, route.tolist())) > room
+
+
+def test_a_route_is_on_the_runs_own_map_and_a_closed_door_is_named(data, tmp_path):
+    narrow = data / "faults" / "narrow_only.yaml"
+    Run.write(tmp_path / "run", world=str(narrow)).close()
+    ends = Worlds(str(narrow)).fixed.to_map([(3, 3), (15, 3)])
+    with pytest.raises(InputError, match="unreachable"):
+        Agent.load(tmp_path / "run").route(*ends)
+    route = Agent.load(tmp_path / "run", robot="wheeled").route(*ends)
+    assert route[-1] == pytest.approx(ends[1])
 
 
 def test_needs_neither_ros_nor_torch(taught):

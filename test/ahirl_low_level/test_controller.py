@@ -1,5 +1,8 @@
+from functools import partial
+
 import numpy as np
 import pytest
+import torch
 
 from ahirl_core.errors import InputError
 from ahirl_core.robots import ANT, uprightness
@@ -26,6 +29,13 @@ def test_training_makes_progress_and_is_reproducible(tmp_path):
     trained(30).save(tmp_path / "weights", "")
     seen = np.random.default_rng(0).standard_normal((4, 29), np.float32)
     assert Gait.load(tmp_path / "weights").act(seen).tolist() == trained(30).act(seen).tolist()
+
+
+def test_training_leaves_torchs_thread_count_alone(request):
+    request.addfinalizer(partial(torch.set_num_threads, torch.get_num_threads()))
+    torch.set_num_threads(3)
+    list(Training(TrainingSettings(steps=22)).steps())
+    assert torch.get_num_threads() == 3
 
 
 def test_physics_respects_all_eight_symmetries():
