@@ -124,7 +124,7 @@ class Run:
 
 
 def _take_lock(folder: Path) -> BaseFileLock:
-    lock = FileLock(folder / _LOCK, blocking=False, thread_local=False)
+    lock = FileLock(folder / _LOCK, timeout=0, thread_local=False)
     try:
         folder.mkdir(parents=True, exist_ok=True)
         lock.acquire()
