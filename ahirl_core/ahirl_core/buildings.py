@@ -8,7 +8,8 @@ from ahirl_core.arrays import Floats
 from ahirl_core.world import World
 
 NEAR = 0.36  # m: a coarse cell's diagonal, by which a wall moves when the grid is laid anew
-MOST, MUCH = 0.9, 0.6
+MOST, MUCH = 0.9, 0.6  # shares of the wall faces that lie where both grids reach
+OVERLAP = 0.5  # of one world's wall faces must lie there, since any two corners look alike
 
 
 def same_building(first: World, second: World) -> bool:
@@ -19,16 +20,16 @@ def same_building(first: World, second: World) -> bool:
     """
     if first.layout_id == second.layout_id:
         return True
-    low, high = sorted([_shared(first, second), _shared(second, first)])
+    faces = _faces(first), _faces(second)
+    inside = second.contains(faces[0]), first.contains(faces[1])
+    if not all(each.any() for each in inside) or max(each.mean() for each in inside) < OVERLAP:
+        return False
+    low, high = sorted(_near(faces[k][inside[k]], faces[1 - k]) for k in (0, 1))
     return low >= MUCH and high >= MOST
 
 
-def _shared(world: World, other: World) -> float:
-    own, theirs = _faces(world), _faces(other)
-    own = own[other.contains(own)]
-    if not (len(own) and len(theirs)):
-        return 0.0
-    return float(np.isfinite(KDTree(theirs).query(own, distance_upper_bound=NEAR)[0]).mean())
+def _near(points: Floats, others: Floats) -> float:
+    return float(np.isfinite(KDTree(others).query(points, distance_upper_bound=NEAR)[0]).mean())
 
 
 def _faces(world: World) -> Floats:

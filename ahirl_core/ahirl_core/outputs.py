@@ -46,7 +46,8 @@ class Outputs:
                     self._check(folder / file.name)
                     with file.open("rb") as stream:
                         os.fsync(stream.fileno())
-                with (folder / LEDGER).open("ab") as ledger:
+                # In a shared folder the ledger may be another user's.
+                with suppress(PermissionError), (folder / LEDGER).open("ab") as ledger:
                     ledger.write(b"".join(map(_ledger_line, files)))
                 _move_in(files, folder)
         except OSError as error:
@@ -59,8 +60,7 @@ class Outputs:
             raise InputError(f"{path} is a folder or a device; name a file")
         if any(each.exists() and path.samefile(each) for each in self._inputs):
             raise InputError(f"{path} is an input of this run; name another output")
-        ledger = path.with_name(LEDGER)
-        if not (self._force or (ledger.is_file() and _ledger_line(path) in ledger.read_bytes())):
+        if not (self._force or _is_as_written(path)):
             raise InputError(
                 f"{path} exists, and is not as AHIRL wrote it; name another output, "
                 "or replace it with --force"
@@ -78,6 +78,13 @@ def write_atomically(path: Path, content: bytes) -> None:
         partial.replace(path)
     finally:
         partial.unlink(missing_ok=True)
+
+
+def _is_as_written(path: Path) -> bool:
+    try:
+        return _ledger_line(path) in path.with_name(LEDGER).read_bytes()
+    except OSError:
+        return False
 
 
 def _ledger_line(path: Path) -> bytes:

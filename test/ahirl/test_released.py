@@ -8,10 +8,12 @@ from contextlib import closing
 import pytest
 from support.bags import RELEASED, released_bag
 from support.commands import as_json, printed
+from support.disks import full_disk
 from support.lessons import stored_labels, teach_offline
 
 from ahirl.bags import bag_labels, catalog
 from ahirl.bags.reading import Bag
+from ahirl_core.errors import StorageError
 from ahirl_core.robots import ANT
 from ahirl_core.ros import convert, topics
 from ahirl_high_level.run import Run
@@ -42,6 +44,16 @@ def test_a_run_opens_unchanged_and_is_converted_whole_by_a_writer(name, released
     assert json.loads((run / "run.json").read_text())["format"] == 2
     with closing(sqlite3.connect(run / "labels.sqlite")) as db:
         assert db.execute("SELECT count(checksum) FROM labels").fetchone() == (len(before[2]),)
+
+
+def test_a_conversion_on_a_full_disk_loses_nothing(released):
+    before = contents(run := released / "hall")
+    size = (run / "labels.sqlite").stat().st_size
+    with full_disk(size + 1000), pytest.raises(StorageError, match=r"labels\.sqlite"):
+        Run.write(run)
+    assert contents(run) == before
+    Run.write(run).close()
+    assert contents(run) == before
 
 
 def test_what_a_world_held_is_now_the_briefing():

@@ -1,8 +1,8 @@
-import resource
 import shutil
 from pathlib import Path
 
 import pytest
+from support.disks import full_disk
 
 from ahirl_core.errors import InputError
 from ahirl_core.outputs import Outputs
@@ -50,13 +50,9 @@ def test_an_input_is_never_replaced_under_any_name(tmp_path, link):
 
 def test_a_write_that_fails_leaves_all_as_it_was(tmp_path):
     write(tmp_path, "old")
-    names, limits = sorted(tmp_path.iterdir()), resource.getrlimit(resource.RLIMIT_FSIZE)
-    resource.setrlimit(resource.RLIMIT_FSIZE, (1_000_000, limits[1]))
-    try:
-        with pytest.raises(InputError, match="too large; nothing was written"):
-            write(tmp_path, "new" * 400_000)
-    finally:
-        resource.setrlimit(resource.RLIMIT_FSIZE, limits)
+    names = sorted(tmp_path.iterdir())
+    with full_disk(1000), pytest.raises(InputError, match="too large; nothing was written"):
+        write(tmp_path, "new" * 1000)
     assert contents(tmp_path) == {"a.yaml": "old", "a.pgm": "old"}
     assert sorted(tmp_path.iterdir()) == names
 
