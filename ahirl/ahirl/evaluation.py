@@ -1,5 +1,6 @@
 """The benchmark's metrics, over test episodes with no operator."""
 
+import math
 import os
 from collections import Counter
 from collections.abc import Callable
@@ -26,7 +27,7 @@ from ahirl_low_level.controller import Controller
 from ahirl_operator.hidden_cost import HiddenCost
 from ahirl_operator.scripted import ScriptedOperator
 
-BATCH = 75  # episodes that are walked side by side
+BATCH = 150  # episodes that are walked side by side
 BATCH_AREA = 250_000  # square metres of all their maps together, so that their plans fit in memory
 WORKERS = 3  # threads that steer; with more they would only wait for Python's lock
 
@@ -69,20 +70,26 @@ class Evaluation:
         """Generate one episode."""
         return self.worlds.task(self.seed, number, self.split)
 
-    def plan(self, policy: Policy, task: Task) -> Plan:
-        """Apply a policy to a task, with all that it is told about the world."""
-        view = self.eye.look(task.world) if policy.sees else None
-        briefing = replace(self.settings.briefing(self.worlds), view=view)
-        return policy.briefed(briefing).plan(task.world, task.goal)
+    def planner(self, policy: Policy) -> Callable[[Task], Plan]:
+        """Return what applies a policy to a task, with all that it is told about the world."""
+        told = policy.briefed(self.settings.briefing(self.worlds))
+
+        def plan(task: Task) -> Plan:
+            if not policy.sees:  # one copy for all tasks keeps what it has worked out
+                return told.plan(task.world, task.goal)
+            briefing = replace(told.briefing, view=self.eye.look(task.world))
+            return policy.briefed(briefing).plan(task.world, task.goal)
+
+        return plan
 
     def walks(self, policy: Policy) -> list[Walk]:
         """Let a policy walk all the episodes at once."""
-        return self._walk(_piloted(partial(self.plan, policy)), range(self.episodes), self.cores)
+        return self._walk(_piloted(self.planner(policy)), range(self.episodes), self.cores)
 
     def results(self, policy: Policy) -> list[EpisodeResult]:
         """Let a policy walk the episodes, and keep only what counts of each."""
         # The camera's OpenGL belongs to one thread.
-        return self._results(_piloted(partial(self.plan, policy)), 1 if policy.sees else WORKERS)
+        return self._results(_piloted(self.planner(policy)), 1 if policy.sees else WORKERS)
 
     def operator_results(self, operator: ScriptedOperator) -> list[EpisodeResult]:
         """Let a scripted operator steer the episodes, with the brake that its clicks get."""
@@ -130,10 +137,10 @@ class Evaluation:
     def _results(self, steering: Steering, workers: int = WORKERS) -> list[EpisodeResult]:
         """Walk batches on several threads. Physics and search release Python's lock."""
         area = int(self.worlds.fixed.extent.prod()) if self.worlds.fixed else 1
-        size, numbers = min(BATCH, BATCH_AREA // area), range(self.episodes)
-        batches = [numbers[first : first + size] for first in numbers[::size]]
         cores = self.cores or len(os.sched_getaffinity(0))
-        workers = min(workers, len(batches), cores)
+        workers, numbers = min(workers, cores, self.episodes), range(self.episodes)
+        size = min(BATCH, max(1, BATCH_AREA // area), math.ceil(self.episodes / workers))
+        batches = [numbers[first : first + size] for first in numbers[::size]]
 
         def walk_batch(batch: range) -> list[EpisodeResult]:
             return [self._result(each) for each in self._walk(steering, batch, cores // workers)]

@@ -93,4 +93,7 @@ class Worlds:
     def task(self, seed: int, episode: int, split: Split) -> Task:
         """Generate a whole episode, with a random start."""
         scenario = self.scenario(seed, episode, split)
-        return scenario.task(scenario.starts(stream(seed, f"{split} start", episode), 1)[0])
+        x, y, yaw = scenario.starts(stream(seed, f"{split} start", episode), 1)[0].tolist()
+        if scenario.step_limit:  # a drawn start is joined to the goal, so no search is needed
+            return Task(scenario.world, (x, y, yaw), scenario.goal, scenario.step_limit, self.robot)
+        return scenario.task((x, y, yaw))
