@@ -5,6 +5,7 @@ from ahirl.evaluation import Evaluation
 from ahirl_core.tasks import Outcome
 from ahirl_core.world import World
 from ahirl_core.worlds import Worlds
+from ahirl_high_level.settings import Settings
 from ahirl_operator.scripted import ScriptedOperator
 
 HALL = World.from_grid(np.zeros((21, 41)))
@@ -38,3 +39,11 @@ def test_steering_alone_it_crosses_rooms(controller):
     walks = evaluation.operator_results(ScriptedOperator("scripted", 0))
     assert np.mean([walk.outcome is Outcome.SUCCESS for walk in walks]) >= 0.95
     assert 7 < np.mean([walk.attempts for walk in walks]) < 14
+
+
+def test_every_letter_of_a_users_grid_is_avoided_alike(tmp_path):
+    (grid := tmp_path / "hall.txt").write_text("............\n..abcdefgw..\n" * 4)
+    settings = Settings(world=str(grid))
+    cost, world = ScriptedOperator.of("scripted", settings).cost, settings.worlds().fixed
+    crossings = [np.array([(x + 0.1, 4.5), (x + 0.9, 4.5)]) for x in range(2, 10)]
+    assert [cost.score(world, each).cost for each in crossings] == pytest.approx([20 * 0.8] * 8)

@@ -53,7 +53,7 @@ def upgrader(kind: Any, definition: str) -> Callable[[bytes], bytes] | None:
                 )
     # rosbags makes code of a definition, so it gets only names that are known to be ours.
     store = get_typestore(Stores.EMPTY)
-    store.register({each: ([], list(fields.items())) for each, fields in theirs.items()})
+    store.register({each: ([], list(theirs[each].items())) for each in theirs.keys() & ours.keys()})
     return partial(_upgrade, store, kind)
 
 
