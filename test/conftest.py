@@ -49,6 +49,15 @@ def taught(tmp_path_factory):
     return teach_offline(tmp_path_factory.mktemp("runs") / "taught", labels=30)
 
 
+@pytest.fixture(scope="session")
+def hall(tmp_path_factory):
+    """A building of 13 x 12 m, with a block to pass on either side, and a closed cupboard."""
+    rows = ["#############", "#.........#.#", "#.........###", *["#...........#"] * 3]
+    rows += [*["#....###....#"] * 3, *["#...........#"] * 2, "#############"]
+    (path := tmp_path_factory.mktemp("maps") / "hall.txt").write_text("\n".join(rows))
+    return str(path)
+
+
 @pytest.fixture
 def domain(monkeypatch):
     """A DDS domain that no other test on this host is using."""

@@ -19,7 +19,7 @@ from ahirl_high_level.run import BAGS, Run
 from ahirl_high_level.settings import Settings
 from ahirl_high_level.vision.camera_sensor import CameraSensor
 from ahirl_low_level.controller import Controller
-from ahirl_operator.scripted import CLICKS, ScriptedOperator
+from ahirl_operator.answers import PEOPLE, Answerer, check_no_rules
 from ahirl_sim import camera
 
 SCRIPTED_LABELS = 60  # where a scripted operator stops when given no limit
@@ -38,7 +38,7 @@ class Graph:
 
 def teaching(options: Teach) -> Graph:
     """Return the graph that teaches, after checking all that could keep it from starting."""
-    given, scripted = options.settings(), options.operator in CLICKS
+    given, scripted = options.settings(), options.operator not in PEOPLE
     settings = Run.check_writable(Path(options.run), **given)
     eyes = _eyes(settings, worlds := settings.worlds())
     Selector(settings)
@@ -46,6 +46,11 @@ def teaching(options: Teach) -> Graph:
     if scripted and not limits:
         limits = {"labels": SCRIPTED_LABELS}
     parameters = _run_parameters(options) | limits | {"record": options.record}
+    rules = options.model_dump(include={"avoid", "lanes", "keep"})
+    if scripted:  # whose clicks can't come late
+        parameters["ending"] = 0.0
+    else:
+        check_no_rules(**rules)
     members = [
         Member("ahirl_high_level.ros.policy:PolicyNode", parameters),
         *_body(options, worlds, speed=0.0 if scripted else 1.0),
@@ -53,11 +58,9 @@ def teaching(options: Teach) -> Graph:
         *eyes,
     ]
     if scripted:
-        ScriptedOperator.of(options.operator, settings, options.avoid)
-        parameters = options.model_dump(include={"operator", "avoid"})
+        Answerer.of(options.operator, settings, worlds, **rules)
+        parameters = {"operator": options.operator} | rules
         members.append(Member("ahirl_operator.ros.scripted:ScriptedNode", parameters))
-    elif options.avoid:
-        raise InputError("--avoid is for scripted operators")
     elif options.viewer not in (None, options.operator):
         raise InputError(f"the {options.operator} operator needs that viewer, not {options.viewer}")
     seen_in: Viewer = "none" if scripted else "web" if options.operator == "web" else "rviz"

@@ -39,7 +39,10 @@ class Options(Checked):
         helps = {}
         for name, field in cls.model_fields.items():
             default = defaults.get(name, None if field.is_required() else field.default)
-            helps[name] = f"{field.description}" + (f" (default {default})" if default else "")
+            text = f"{field.description}"
+            helps[name] = (
+                f"{text} (default {default})" if default and "(default" not in text else text
+            )
         return {name: text for name, text in helps.items() if name not in cls.hidden}
 
     @classmethod
@@ -92,9 +95,10 @@ class Teach(Drive):
 
     hidden: ClassVar[tuple[str, ...]] = ()
 
-    operator: Literal["web", "rviz", "scripted", "sloppy", "random"] = Field(
+    operator: str = Field(
         default="web",
-        description="Who clicks: a person in web or rviz, or scripted, sloppy or random",
+        description="Who clicks: a person in web or rviz; "
+        "or scripted, sloppy, random, waypoint or lazy",
     )
     labels: int | None = Field(
         default=None, ge=0, le=100_000, description="End at this many labels in all"
@@ -104,6 +108,12 @@ class Teach(Drive):
     )
     avoid: str = Field(
         default="", description="A map_server mask that a scripted operator keeps off"
+    )
+    lanes: str = Field(
+        default="", description="A Nav2 route graph whose lanes a scripted operator follows"
+    )
+    keep: Literal["", "right", "left"] = Field(
+        default="", description="The side of corridors that a scripted operator keeps to"
     )
     record: bool = Field(default=False, description="Record a bag under RUN/bags")
 

@@ -1,7 +1,7 @@
 """What DAgger is told, and what it answers."""
 
 from concurrent.futures import Future
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import Any
 
@@ -10,10 +10,11 @@ from ahirl_core.tasks import Scenario, Task
 from ahirl_core.world import World
 from ahirl_high_level.labels import Kind
 from ahirl_high_level.policy import Policy
+from ahirl_high_level.senses import Senses
 
 
 class Steering(StrEnum):
-    """Whose subgoal the ant follows."""
+    """Whose subgoal the robot follows."""
 
     OPERATOR = "operator"
     POLICY = "policy"
@@ -21,15 +22,16 @@ class Steering(StrEnum):
 
 @dataclass(frozen=True, eq=False)
 class RobotState:
-    """The ant at one step of an episode."""
+    """The robot at one step of an episode."""
 
     step: int
     qpos: Floats
     qvel: Floats
+    senses: Senses = field(default_factory=Senses)
 
     @property
     def position(self) -> Point:
-        """Where the ant is."""
+        """Where the robot is."""
         return self.qpos.item(0), self.qpos.item(1)
 
 
@@ -54,30 +56,37 @@ class Look:
 
 @dataclass(frozen=True, eq=False)
 class ChooseStart:
-    """Have the selector choose where the next episode starts, and answer with `begin`."""
+    """Have the selector choose the next episode's task, and answer with `begin`."""
 
     episode: int
-    deal: int  # how many mazes were dealt before this one
+    deal: int  # how many episodes were generated before this one
     scenario: Scenario
     policy: Policy
 
 
 @dataclass(frozen=True, eq=False)
 class Reset:
-    """Put the ant at the task's start, and answer with `observe`."""
+    """Put the robot in the task's world, and answer with `observe`."""
 
     episode: int
     task: Task
+    state: RobotState  # standing at the start, unless an episode is taken up where it was left
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, kw_only=True, eq=False)
 class Ask:
-    """Ask the operator, and answer with `click`."""
+    """Ask the operator, and answer with `click` or `skip`. It holds all that they see."""
 
     episode: int
-    moment: RobotState
-    proposal: Point
-    attempt: int  # clicks that were refused for this request
+    step: int  # about a whole route, it counts the routes shown in the episode
+    world: World
+    position: Point
+    goal: Point
+    proposal: Point  # where the policy expects a click; about a whole route, the goal
+    route: Floats  # [point, xy], from the position to the proposal
+    whole: bool = False  # the question is about the whole route, and not the next subgoal
+    via: tuple[Point, ...] = ()  # the clicks that the whole route has had
+    attempt: int = 0  # clicks that were refused for this request
 
 
 @dataclass(frozen=True, eq=False)

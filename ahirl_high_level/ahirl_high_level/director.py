@@ -1,19 +1,23 @@
 """What teaching and driving share: one episode at a time, which an operator may set up."""
 
+import math
 from abc import ABC, abstractmethod
 from collections import deque
 from concurrent.futures import Future
 from dataclasses import replace
 
+import numpy as np
+
 from ahirl_core.arrays import Floats, Point, Pose
 from ahirl_core.errors import InputError
-from ahirl_core.robots import heading
+from ahirl_core.robots import ANT, heading
 from ahirl_core.tasks import Outcome, Task
 from ahirl_core.world import World
 from ahirl_high_level.actions import Action, Look, Reset, RobotState, Steer, Steering, Wait
 from ahirl_high_level.briefing import Briefing
 from ahirl_high_level.learner import Learner
 from ahirl_high_level.pilot import Pilot
+from ahirl_high_level.planner.policy import Planner
 from ahirl_high_level.policy import Plan, Policy
 from ahirl_high_level.vision.views import view_of
 
@@ -27,22 +31,62 @@ class Director(ABC):
     """
 
     def __init__(self, learner: Learner, briefing: Briefing, episode: int) -> None:
-        self.briefing = briefing  # with the view of the last world that was seen
         self.learner = learner
+        self.briefing = briefing  # with the view of the last world that was seen
         self.episode = episode  # the current one, or the last while there is none
         self.task: Task | None = None
         self.running = False
+        self.ending = ""  # how the episode ended, as in ahirl_msgs/Status
         self.plan: Future[Plan] | None = None
         self.moments: deque[RobotState] = deque(maxlen=MEMORY)
+        self._first = RobotState(0, np.zeros(0), np.zeros(0))  # the state that the episode began in
         self._pilot: Pilot | None = None
         self._action: Action | None = None
         self._finishing = False
-        self._seen = ""  # that world's id
+        self._seen = ""  # the id of the world that was last seen
+        self._recognised: tuple[Future[Policy] | None, str] = None, ""
+
+    @property
+    def now(self) -> RobotState:
+        """The latest state that was observed, or else the one that the episode begins in."""
+        return self.moments[-1] if self.moments else self._first
 
     @property
     def step(self) -> int:
-        """The latest step that was observed."""
-        return self.moments[-1].step if self.moments else 0
+        """The episode's latest step."""
+        return self.now.step
+
+    @property
+    def moving(self) -> bool:
+        """Whether the simulator's states are awaited."""
+        return self.running
+
+    @property
+    def building(self) -> str:
+        """What there is to say about whether this is the building that was taught."""
+        fit, (last_fit, text) = self.learner.policy, self._recognised
+        if self.task and self.briefing.permanent and fit.done() and fit is not last_fit:
+            policy = fit.result()
+            text = policy.recognition(self.task.world).text if isinstance(policy, Planner) else ""
+            self._recognised = fit, text
+        return text
+
+    def route(self) -> Floats:
+        """Return the way that the robot means to go from where it is. It waits for the plan."""
+        now = self.now
+        if self.plan is None:
+            raise InputError("no episode is under way")
+        return self.plan.result().sensing(now.senses).route(now.qpos, now.qvel)
+
+    def verbs(self) -> set[str]:
+        """Return what the operator can do now, by the names in ahirl_msgs/Status."""
+        if self._finishing:
+            return set()
+        if (task := self.task) is None:
+            return {"finish"}
+        verbs = {"finish", "start", "goal"}
+        verbs |= {"swap"} if task.goal != task.start[:2] else set()
+        return verbs | ({"skip"} if self.running else set())
 
     def next(self) -> Action:
         """Return what to do. It is the same object until something happens."""
@@ -51,14 +95,17 @@ class Director(ABC):
             action = self._action = self._decide()
         return action
 
-    def observe(self, episode: int, step: int, qpos: Floats, qvel: Floats) -> None:
-        """Take the ant's state after a reset or a step."""
-        if episode != self.episode or not self.running or self.task is None:
+    def observe(
+        self, episode: int, step: int, qpos: Floats, qvel: Floats, scan: Floats | None = None
+    ) -> None:
+        """Take the robot's state after a reset or a step."""
+        if episode != self.episode or not self.moving or self.task is None:
             raise InputError(f"episode {episode} is not under way")
         self.task.robot.check_state(qpos, qvel)
-        if step != (expected := self.moments[-1].step + 1 if self.moments else 0):
+        if step != (expected := self.now.step + bool(self.moments)):
             raise InputError(f"the state is for step {step}, and step {expected} is next")
-        self.moments.append(RobotState(step, qpos, qvel))
+        senses = self.now.senses.at((qpos.item(0), qpos.item(1)), scan)
+        self.moments.append(RobotState(step, qpos, qvel, senses))
         self._action = None
         if outcome := self.task.outcome(qpos, step):
             self._end(outcome)
@@ -71,8 +118,8 @@ class Director(ABC):
         self.briefing = replace(self.briefing, view=view)
         self._seen, self._action = request.world.id, None
 
-    def skip(self) -> None:
-        """End the episode."""
+    def skip(self, label_id: str = "", operator: str = "") -> None:
+        """End the episode. Where that is a label, it gets this id and operator."""
         self._abandon()
 
     def finish(self) -> None:
@@ -81,20 +128,21 @@ class Director(ABC):
         self._finishing, self._action = True, None
 
     def set_goal(self, goal: Point) -> None:
-        """Start an episode from where the ant is to a new goal."""
-        task = self._current_task()
-        x, y, yaw = task.start
-        if self.moments and not task.world.is_wall(self.moments[-1].position):
-            (x, y), yaw = self.moments[-1].position, float(heading(self.moments[-1].qpos))
-        self._set_up(Task.between(task.world, (x, y, yaw), goal, task.robot))
+        """Start an episode from where the robot is to a new goal."""
+        self._set_up(self._task_between(self._departure(), goal))
 
-    def move_ant(self, pose: Pose) -> None:
+    def set_start(self, pose: Pose) -> None:
         """Start an episode from a new place."""
+        self._check_room(pose)
+        self._set_up(self._task_between(pose, self._current_task().goal))
+
+    def swap(self) -> None:
+        """Start an episode that leads back from the goal to the start."""
         task = self._current_task()
-        task.world.check_free(pose[:2], "the start")
-        if task.world.clearance_at(pose[:2]) < (room := task.robot.radius):
-            raise InputError(f"{task.robot.noun} needs {room} m from walls to stand")
-        self._set_up(Task.between(task.world, pose, self._goal_after_move(task, pose), task.robot))
+        (x, y, _), (to_x, to_y) = task.start, task.goal
+        pose = to_x, to_y, math.atan2(y - to_y, x - to_x)
+        self._check_room(pose)
+        self._set_up(self._task_between(pose, (x, y)))
 
     @abstractmethod
     def _decide(self) -> Action: ...
@@ -102,8 +150,24 @@ class Director(ABC):
     def _must_look(self, world: World, policy: Policy) -> bool:
         return bool(policy.sees) and self._seen != world.id
 
-    def _goal_after_move(self, task: Task, pose: Pose) -> Point:
-        return task.goal
+    def _departure(self) -> Pose:
+        """Return where the robot sets out from for a new goal."""
+        task, now = self._current_task(), self.now
+        if task.world.clearance_at(now.position) <= task.robot.touch:
+            return task.start
+        return *now.position, float(heading(now.qpos))
+
+    def _check_room(self, pose: Pose) -> None:
+        task = self._current_task()
+        task.world.check_free(pose[:2], "the start")
+        if task.world.clearance_at(pose[:2]) < (room := task.robot.radius):
+            raise InputError(f"{task.robot.noun} needs {room} m from walls to stand")
+
+    def _task_between(self, start: Pose, goal: Point) -> Task:
+        task = self._current_task()
+        if math.dist(start[:2], goal) <= (least := 2 * task.robot.success_radius):
+            raise InputError(f"the start and the goal must be more than {least:g} m apart")
+        return Task.between(task.world, start, goal, task.robot)
 
     def _abandon(self) -> None:
         if self.running:
@@ -113,33 +177,41 @@ class Director(ABC):
         self._abandon()
         self._begin(task)
 
-    def _begin(self, task: Task) -> None:
+    def _begin(self, task: Task, first: RobotState | None = None) -> None:
         self.episode += 1
-        self.task, self.running = task, True
+        self.task, self.running, self.ending = task, True, ""
+        self._first = first or standing(task)
         self.moments.clear()
         self._replan()
-        self._action = Reset(self.episode, task)
+        self._action = Reset(self.episode, task, self._first) if self.moving else None
 
     def _end(self, outcome: Outcome) -> None:
-        self.running, self._action = False, None
+        self.running, self.ending, self._action = False, outcome.name.lower(), None
 
     def _replan(self) -> None:
         task, briefing = self._current_task(), self.briefing
-        self.plan, self._pilot = (
-            self.learner.then(lambda policy: self._make_plan(policy.briefed(briefing), task)),
-            None,
-        )
+        self.plan = self.learner.then(lambda each: self._make_plan(each.briefed(briefing), task))
+        self._pilot = None
 
     def _make_plan(self, policy: Policy, task: Task) -> Plan:
         return policy.plan(task.world, task.goal)
 
     def _steer_alone(self, plan: Plan) -> Steer:
-        self._pilot = self._pilot or Pilot(plan)
-        now = self.moments[-1]
-        subgoal = self._pilot.subgoal(now.step, now.qpos, now.qvel)
+        now, task = self.now, self._current_task()
+        if self._pilot is None:
+            self._pilot = Pilot(plan)
+            if task.robot != ANT:  # its time follows the planned route, and not the shortest
+                start = standing(task)
+                self.task = task.with_time_for(plan.route(start.qpos, start.qvel))
+        subgoal = self._pilot.subgoal(now.step, now.qpos, now.qvel, now.senses)
         return Steer(self.episode, now.step, subgoal, Steering.POLICY)
 
     def _current_task(self) -> Task:
         if self.task is None or self._finishing:
             raise InputError("no episode is under way")
         return self.task
+
+
+def standing(task: Task) -> RobotState:
+    """Return the state of the robot at rest at a task's start."""
+    return RobotState(0, task.robot.standing(task.start), np.zeros(task.robot.nv))

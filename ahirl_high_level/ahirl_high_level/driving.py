@@ -1,8 +1,8 @@
-"""Driving: the taught policy walks to the goals that it is given, and nothing is stored."""
+"""Driving: the taught policy goes to the goals that it is given, and nothing is stored."""
 
 from itertools import count
 
-from ahirl_core.arrays import Point, Pose
+from ahirl_core.arrays import Pose
 from ahirl_core.tasks import Outcome, Task
 from ahirl_core.worlds import Worlds
 from ahirl_high_level.actions import Action, Finish, Idle, Look, Wait
@@ -12,15 +12,24 @@ from ahirl_high_level.learner import Learner
 
 
 class Driving(Director):
-    """An ant with no goal has its own position as the goal."""
+    """A robot with no goal has its own position as the goal."""
 
     def __init__(self, learner: Learner, worlds: Worlds, briefing: Briefing, seed: int) -> None:
         super().__init__(learner, briefing, episode=-1)
-        self.outcome = Outcome.RUNNING  # of the last goal that was given
         self._tasks = (worlds.task(seed, number, "test") for number in count())
         self.skip()
 
-    def skip(self) -> None:
+    def verbs(self) -> set[str]:
+        """Offer another place at any time."""
+        verbs = super().verbs()
+        return verbs | {"skip"} if verbs else verbs
+
+    def set_start(self, pose: Pose) -> None:
+        """Move the robot, which then has no goal."""
+        self._check_room(pose)
+        self._stand_at(self._current_task(), pose)
+
+    def skip(self, label_id: str = "", operator: str = "") -> None:
         """Go on to another unseen maze, or to another place on a map."""
         self._abandon()
         self._upcoming: Task | None = next(self._tasks)
@@ -40,17 +49,17 @@ class Driving(Director):
             return Wait(self.learner.policy)
         if self._must_look(task.world, self.learner.policy.result()):
             return Look(task.world)
-        self._set_up(Task.between(task.world, task.start, task.start[:2], task.robot))
+        self._stand_at(task, task.start)
         return self.next()
+
+    def _stand_at(self, task: Task, pose: Pose) -> None:
+        self._set_up(Task.between(task.world, pose, pose[:2], task.robot))
 
     def _set_up(self, task: Task) -> None:
         self._upcoming = None
         super()._set_up(task)
 
-    def _goal_after_move(self, task: Task, pose: Pose) -> Point:
-        return pose[:2]
-
     def _end(self, outcome: Outcome) -> None:
         super()._end(outcome)
-        had_goal = self.task is not None and self.task.goal != self.task.start[:2]
-        self.outcome = outcome if had_goal else Outcome.RUNNING
+        if self.task is None or self.task.goal == self.task.start[:2]:
+            self.ending = ""

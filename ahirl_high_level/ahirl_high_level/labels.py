@@ -31,6 +31,11 @@ class Kind(StrEnum):
         """Whether it counts toward the expert cost, and so toward `--labels`."""
         return self not in (Kind.TRIP, Kind.FORGET)
 
+    @property
+    def is_click(self) -> bool:
+        """Whether its point is a place that the operator chose."""
+        return self in (Kind.ASKED, Kind.CORRECTION)
+
 
 @dataclass(frozen=True, kw_only=True, eq=False)
 class Label:

@@ -23,6 +23,10 @@ class HeldSubgoal:
         walked = step - self.since
         return walked >= HORIZON or (walked > 0 and math.dist(position, self.subgoal) <= REACHED)
 
+    def toward(self, position: Point) -> Point:
+        """Return the subgoal for this step."""
+        return self.subgoal
+
 
 class Pilot:
     """A policy steering alone."""

@@ -11,6 +11,7 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, FiniteFloat,
 
 from ahirl_core.errors import InputError, describe, warn_once
 from ahirl_core.map_server import files_of
+from ahirl_core.mazes import GENERATORS
 from ahirl_core.robots import Robot, robot_named
 from ahirl_core.world import World
 from ahirl_core.worlds import Worlds
@@ -78,8 +79,10 @@ class Settings(Checked):
     start: str = Field(
         default="ensemble", description="Who picks starts: ensemble, regret, noise or random"
     )
-    ask: Literal["always", "unsure"] = Field(
-        default="unsure", description="When to ask: always, or when unsure"
+    ask: Literal["always", "unsure", "route"] = Field(
+        default="unsure",
+        description="Ask about each whole route, or for a subgoal always or when unsure "
+        "(default route for the planner in a building, else unsure)",
     )
     schedule: Literal["eager", "paper"] = Field(
         default="eager", description="Refit at each label (eager), or every five episodes (paper)"
@@ -92,6 +95,12 @@ class Settings(Checked):
         default=0, ge=0, lt=2**63, description="Decides the mazes, goals and all chance"
     )
     participant: str = Field(default="", description="Who teaches, for a user study")
+
+    def model_post_init(self, _: Any, /) -> None:
+        """Ask about whole routes in a building. That stays a default, which nobody named."""
+        in_building = self.world not in GENERATORS
+        if in_building and self.policy == "planner" and "ask" not in self.model_fields_set:
+            vars(self)["ask"] = "route"
 
     def named(self) -> dict[str, Any]:
         """Return the run settings that were given, with files by their full paths."""

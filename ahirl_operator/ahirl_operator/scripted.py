@@ -15,6 +15,7 @@ from ahirl_core.robots import ANT, Robot
 from ahirl_core.rules import SiteRules
 from ahirl_core.seeds import stream
 from ahirl_core.world import World
+from ahirl_core.worlds import Worlds
 from ahirl_high_level.labels import Kind
 from ahirl_high_level.settings import Settings
 from ahirl_operator.hidden_cost import HiddenCost
@@ -75,10 +76,16 @@ class ScriptedOperator:
 
     @classmethod
     def of(
-        cls, name: str, settings: Settings, avoid: str = "", lanes: str = "", keep: str = ""
+        cls,
+        name: str,
+        settings: Settings,
+        avoid: str = "",
+        lanes: str = "",
+        keep: str = "",
+        worlds: Worlds | None = None,
     ) -> Self:
         """Make a run's operator, with the rules of `--avoid`, `--lanes` and `--keep`."""
-        worlds = settings.worlds()
+        worlds = worlds or settings.worlds()
         rules = worlds.rules(avoid=avoid, lanes=lanes, keep=keep)
         return cls(name, settings.seed, robot=worlds.robot, rules=rules, on_map=worlds.permanent)
 

@@ -32,7 +32,7 @@ class Physics:
         self._batch = Batch(model, count, min(count, threads or len(os.sched_getaffinity(0))))
         self.qpos: Floats = self._batch.bind("qpos")
         self.qvel: Floats = self._batch.bind("qvel")
-        self._ctrl = self._batch.bind("ctrl")
+        self._ctrl, self._warm_start = self._batch.bind("ctrl"), self._batch.bind("qacc_warmstart")
         self._slots = {
             field: self._batch.expand(f"geom_{field}")[:, 1 : 1 + WALL_SLOTS]
             for field in ("pos", "quat", "size", "rbound", "aabb")
@@ -52,7 +52,9 @@ class Physics:
 
     def step(self, actions: Floats, indices: Ints | None = None) -> None:
         """Advance all robots, or those at `indices`, by one control step."""
-        self._ctrl[slice(None) if indices is None else indices] = self._body.controls(actions)
+        rows = slice(None) if indices is None else indices
+        self._ctrl[rows] = self._body.controls(actions)
+        self._warm_start[rows] = 0  # so that an episode goes on from `qpos` and `qvel` to the bit
         moved = self.qpos[:, :2] - self._anchor
         for index in np.flatnonzero(np.hypot(moved[:, 0], moved[:, 1]) > self._leeway).tolist():
             self._load_walls(index)

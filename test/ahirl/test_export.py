@@ -4,13 +4,10 @@ import numpy as np
 import pytest
 from support.commands import printed, refusal
 
+from ahirl import Teacher
 from ahirl.evaluation import Evaluation
-from ahirl.offline import Lesson
 from ahirl_core.map_files import load_mask
 from ahirl_core.map_server import OccupancyMap
-from ahirl_high_level.learner import Learner
-from ahirl_high_level.run import Run
-from ahirl_operator.scripted import ScriptedOperator
 
 
 @pytest.mark.parametrize(("masked", "labels"), [(True, 20), (False, 60)])
@@ -19,15 +16,13 @@ def test_the_wet_floor_of_the_depot_is_learned_and_exported(
 ):
     depot, wet = data / "maps/depot/depot.yaml", data / "maps/depot/depot_wet.yaml"
     floor = {"wet": str(wet)} if masked else {}
-    with Run.write(tmp_path / "run", world=str(depot), floor=floor) as run:
-        operator = ScriptedOperator.of("scripted", run.settings, str(wet))
-        learner = Learner(run.store, run.checkpoints())
-        lesson = Lesson(run.settings, operator, controller, labels=labels, learner=learner)
-        policy = lesson.teach()
+    flags = {"world": depot, "floor": floor, "avoid": wet, "labels": labels}
+    with Teacher(tmp_path / "run", **flags) as teacher:
+        policy = teacher.teach()
 
-    world = lesson.worlds.fixed
+    world = teacher.worlds.fixed
     is_wet = load_mask(wet, world).ravel()
-    walks = Evaluation(worlds=lesson.worlds, controller=controller, episodes=60).walks(policy)
+    walks = Evaluation(worlds=teacher.worlds, controller=controller, episodes=60).walks(policy)
     wetted = [is_wet[world.cells(each.path)] for each in walks]
     assert np.mean([each.sum() > 10 for each in wetted if not (each[0] or each[-1])]) < 0.05
 

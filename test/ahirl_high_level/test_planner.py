@@ -1,18 +1,16 @@
 import pytest
 
+from ahirl import Teacher
 from ahirl.evaluation import Evaluation
-from ahirl.offline import Lesson
 from ahirl_core.worlds import Worlds
 from ahirl_high_level.planner.learning import SUBGOAL_WINDOW as WINDOW
 from ahirl_high_level.planner.policy import Planner
 from ahirl_high_level.run import Run
-from ahirl_high_level.settings import Settings
 from ahirl_operator.scripted import ScriptedOperator
 
 
 def teach(controller, labels, operator="scripted", **settings):
-    lesson = Lesson(Settings(**settings), ScriptedOperator(operator, 0), controller)
-    return lesson.teach(labels=labels)
+    return Teacher(operator=operator, controller=controller, **settings).teach(labels=labels)
 
 
 def score(controller, policy, world="rooms", episodes=60):

@@ -1,25 +1,12 @@
 """Runs taught with no graph."""
 
-from ahirl.offline import Lesson
-from ahirl_high_level.learner import Learner
+from ahirl import Teacher
 from ahirl_high_level.run import Run
-from ahirl_low_level.controller import Controller
-from ahirl_operator.scripted import ScriptedOperator
 
 
-def teach_offline(folder, *, labels, episodes=None, operator="scripted", **settings):
-    with Run.write(folder, **settings) as run:
-        learner = Learner(run.store, run.checkpoints())
-        scripted = ScriptedOperator(operator, run.settings.seed)
-        Lesson(
-            run.settings,
-            scripted,
-            Controller.load(robot=run.settings.robot_description()),
-            labels=labels,
-            episodes=episodes,
-            learner=learner,
-        ).teach()
-        learner.close()
+def teach_offline(folder, *, labels, **flags):
+    with Teacher(folder, labels=labels, **flags) as teacher:
+        teacher.teach()
     return folder
 
 

@@ -14,16 +14,14 @@ from gymnasium.vector import AsyncVectorEnv, SyncVectorEnv
 
 from ahirl.baselines.vector_env import VectorEnv
 from ahirl.evaluation import BATCH, Evaluation
-from ahirl.offline import Lesson
+from ahirl.teacher import Teacher
 from ahirl_core.arrays import Floats
 from ahirl_core.progress import progress_bar
 from ahirl_core.robots import ANT
 from ahirl_core.worlds import Worlds
 from ahirl_high_level.pilot import Pilot
 from ahirl_high_level.policy import Policy
-from ahirl_high_level.settings import Settings
 from ahirl_low_level.controller import Controller
-from ahirl_operator.scripted import ScriptedOperator
 from ahirl_sim.body import SUBSTEPS
 from ahirl_sim.physics import Physics
 
@@ -44,8 +42,8 @@ def measure(world: str = "rooms", seconds: float = SECONDS) -> dict[str, Any]:
             envs.reset(seed=0)
             peers[f"{vector.__name__} of {size}"] = _rate(envs.step, size, seconds)
 
-    lesson = Lesson(Settings(), ScriptedOperator("scripted", 0), controller, labels=30)
-    policy, evaluation = lesson.teach(), {}
+    with Teacher(controller=controller, labels=30) as teacher:
+        policy, evaluation = teacher.teach(), {}
     for name, cores in (("all_cores", 0), ("one_core", 1)):
         exam = Evaluation(worlds=worlds, controller=controller, cores=cores)
         began = time.perf_counter()

@@ -8,9 +8,10 @@ from pathlib import Path
 from typing import Any, Literal, Self
 
 from ahirl.evaluation import Evaluation
-from ahirl.offline import Lesson
 from ahirl.studies.starts import describe_starts
+from ahirl.teacher import Teacher
 from ahirl_active.selector import Selector
+from ahirl_core.mazes import Split
 from ahirl_high_level.checkpoints import Checkpoints
 from ahirl_high_level.learner import Learner
 from ahirl_high_level.policies import POLICIES
@@ -18,7 +19,6 @@ from ahirl_high_level.run import Run
 from ahirl_high_level.settings import Checked, Settings
 from ahirl_high_level.vision.camera_sensor import CameraSensor, Conditions
 from ahirl_low_level.controller import Controller
-from ahirl_operator.scripted import ScriptedOperator
 
 Result = dict[str, Any]  # plain JSON
 _Taught = tuple[list[dict[str, float]], Learner]
@@ -34,6 +34,7 @@ class Job(Checked):
     method: str = ""
     seed: int = 0
     test_episodes: int = 300
+    split: Split = "test"
 
     @abstractmethod
     def run(self) -> Result:
@@ -60,6 +61,8 @@ class Job(Checked):
         return Evaluation.of(
             settings.worlds(),
             settings.seed,
+            settings=settings,
+            split=self.split,
             controller=controller,
             eye=eye,
             episodes=self._episodes(last),
@@ -108,27 +111,28 @@ class Teaching(Job):
     def _teach(self, trunk: _Taught | None = None, *, whole: bool = True) -> _Taught:
         settings, (controller, steps, seconds) = self.settings.changed(seed=self.seed), self._legs()
         curve, learner = (list(trunk[0]), trunk[1].branch()) if trunk else ([], None)
-        operator = ScriptedOperator(self.operator, self.seed)
-        lesson = Lesson(settings, operator, controller, learner=learner)
+        teacher = Teacher(
+            operator=self.operator, controller=controller, learner=learner, **settings.model_dump()
+        )
         eye = CameraSensor.of(settings, self.conditions)
         early, final = (self._evaluation(settings, controller, eye, last) for last in (False, True))
         for mark in self.marks[len(curve) :]:
             began = time.perf_counter()
-            policy = lesson.teach(**{self.unit: mark})
+            policy = teacher.teach(**{self.unit: mark})
             seconds += time.perf_counter() - began
             evaluation = (
                 final if self.unit == "labels" or (whole and mark == self.marks[-1]) else early
             )
-            spent = _spent(len(lesson.learner.labels), lesson.dagger.dealt)
+            spent = _spent(teacher.learner.answers, teacher.dagger.dealt)
             if self.own_controller:  # elsewhere a time would be all that differs between reruns
-                spent |= {"steps": steps + lesson.steps, "seconds": seconds}
+                spent |= {"steps": steps + teacher.steps, "seconds": seconds}
             curve.append(spent | evaluation.score(policy))
-        lesson.learner.close()
-        return curve, lesson.learner
+        teacher.close()
+        return curve, teacher.learner
 
     def _legs(self) -> tuple[Controller, int, float]:
         if not self.own_controller:
-            return Controller.load(), 0, 0.0
+            return Controller.load(robot=self.settings.robot_description()), 0, 0.0
         from ahirl_low_level.training import Training, TrainingSettings  # torch is slow to import
 
         began, training = time.perf_counter(), Training(TrainingSettings(seed=self.seed))
@@ -146,7 +150,8 @@ class Reviewing(Job):
         with Run.read(self.folder) as run:
             settings, labels, episodes = run.settings, run.store.labels(), run.store.episodes()
         deals = [each.number for each in episodes if each.dealt]
-        controller, eye, fits = Controller.load(), CameraSensor.of(settings), Checkpoints(settings)
+        controller = Controller.load(robot=settings.robot_description())
+        eye, fits = CameraSensor.of(settings), Checkpoints(settings)
         early, final = (self._evaluation(settings, controller, eye, last) for last in (False, True))
         curve = []
         for stage in STAGES:

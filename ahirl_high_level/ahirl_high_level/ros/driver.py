@@ -6,17 +6,10 @@ from typing import Any
 from ahirl_core.errors import InputError
 from ahirl_core.ros import health, topics
 from ahirl_core.ros.node import run
-from ahirl_core.tasks import Outcome
 from ahirl_high_level.driving import Driving
 from ahirl_high_level.learner import Learner
 from ahirl_high_level.ros.directing import Directing
 from ahirl_high_level.run import Run
-
-_ENDINGS = {
-    Outcome.SUCCESS: "reached the goal",
-    Outcome.FALL: "the ant fell; give it a new goal or start",
-    Outcome.TIMEOUT: "the ant did not reach the goal in time",
-}
 
 
 class DriverNode(Directing[Driving]):
@@ -26,18 +19,13 @@ class DriverNode(Directing[Driving]):
         super().__init__("policy", **options)
         opened = Run.read(str(self.setting("run", "runs/ant", "The run folder")))
         given = self.given_settings()
-        worlds, seed = opened.settings.worlds(**given), given.get("seed", opened.settings.seed)
-        briefing = opened.settings.changed(**given).briefing(worlds)
+        worlds, seed = opened.worlds(**given), given.get("seed", opened.settings.seed)
+        briefing = opened.settings_with(**given).briefing(worlds)
         learner = Learner(opened.store, opened.checkpoints())
         self.direct(opened, uuid.uuid4().hex, Driving(learner, worlds, briefing, seed))
         self.listen(topics.CLICK, lambda click: self.answer(click, _refuse))
         health.report(self, [*health.DRIVING, *self.helpers])
         self.advance()
-
-    def episode_ended(self) -> None:
-        """Say what came of the goal."""
-        if self.director.outcome:
-            self.tell(_ENDINGS[self.director.outcome])
 
 
 def _refuse(_: object) -> str:

@@ -1,0 +1,185 @@
+"""Finding areas, lanes and one-way stretches in a learned cost.
+
+With p[n, d] the log of what a metre at node n in direction d costs against untaught floor, and -d
+the opposite direction, a node is the first of these that holds:
+
+    to avoid   min over d of p[n, d]                  >= log AVOIDED
+    one-way    max over d of (p[n, -d] - p[n, d])     >= log ONE_WAY
+    a lane     min over d of max(p[n, d], p[n, -d])   <= log LANE
+"""
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from contourpy import contour_generator
+from scipy import ndimage
+
+from ahirl_core import polylines
+from ahirl_core.arrays import Bools, Floats, Ints
+from ahirl_core.kernels import SPACING
+from ahirl_core.roadmap import Roadmap
+from ahirl_core.world import World
+from ahirl_high_level.labels import Kind, Label
+from ahirl_high_level.learned import Learned, Rule, RuleKind
+from ahirl_high_level.planner.policy import Planner
+from ahirl_high_level.policy import Policy
+
+AVOIDED, ONE_WAY, LANE = 2.0, 2.5, 0.65
+LEAST_AREA = 1.5  # m², under which a patch is not shown
+MOST_RULES = 60  # of each kind; the largest are kept
+SURE = 0.6  # the median uncertainty under which a rule counts as sure
+ARROW_SPACING = 1.5  # m
+NEAR = 1.0  # m from an area, within which a label bears on it
+LABELS_SHOWN = 20
+_EVENTS = {
+    Kind.ASKED: "click",
+    Kind.CORRECTION: "correction",
+    Kind.ACCEPTED: "accepted",
+    Kind.TRIP: "recorded drive",
+}
+
+
+@dataclass(frozen=True, eq=False)
+class _Area:
+    kind: RuleKind
+    rows: Ints
+    cols: Ints
+    factor: Floats  # at each of its nodes
+    heading: Floats
+
+
+def learned_by(policy: Policy, world: World, labels: Sequence[Label]) -> Learned:
+    """Return what a briefed policy has learned of a world. Only the planner has rules."""
+    if not (isinstance(policy, Planner) and policy.learns_routes):
+        return Learned()
+    costs = policy.cost_map(world)
+    rules = find_rules(costs.roadmap, costs.preference, costs.uncertainty, labels)
+    return Learned(rules, policy.side_preference()[0] if policy.briefing.permanent else "")
+
+
+def find_rules(
+    roadmap: Roadmap, preference: Floats, uncertainty: Floats, labels: Sequence[Label]
+) -> tuple[Rule, ...]:
+    """Return the rules in `preference[node, direction]`, each with the labels that bear on it."""
+    areas = list(_areas(roadmap, np.log(np.clip(preference, 1e-3, 1e3))))
+    rules = []
+    for area, behind in zip(areas, _labels_behind(roadmap, areas, labels), strict=True):
+        nodes = area.rows * roadmap.shape[1] + area.cols
+        x, y = roadmap.points[nodes].mean(axis=0)
+        sure = bool(np.median(uncertainty[nodes]) < SURE)
+        outline, triangles = map(roadmap.world.to_map, _shapes(area))
+        rules.append(
+            Rule(
+                kind=area.kind,
+                id=f"{area.kind} {round(x)} {round(y)}",
+                text=_text(area, sure),
+                outline=outline,
+                triangles=triangles.reshape(-1, 3, 2),
+                arrows=_arrows(area, roadmap.points[nodes]),
+                sure=sure,
+                label_points=np.reshape([point for _, point in behind], (-1, 2)),
+                label_texts=tuple(text for text, _ in behind),
+            )
+        )
+    return tuple(rules)
+
+
+def _areas(roadmap: Roadmap, ahead: Floats) -> Iterator[_Area]:
+    back = np.roll(ahead, ahead.shape[1] // 2, axis=1)
+    floor = roadmap.open & (roadmap.clearance > 0)
+    least, against, along = ahead.min(axis=1), back - ahead, np.maximum(ahead, back)
+    avoided = floor & (least >= math.log(AVOIDED))
+    one_way = floor & ~avoided & (against.max(axis=1) >= math.log(ONE_WAY))
+    lane = floor & ~avoided & ~one_way & (along.min(axis=1) <= math.log(LANE))
+    # Means over the directions, since the one best direction jumps from node to node.
+    turns = np.exp(1j * roadmap.headings)
+    allowed, axis = np.angle(against @ turns), np.angle(-along @ turns**2) / 2
+    for kind, mask, log_factor, heading in (
+        (RuleKind.AVOID, avoided, least, allowed),
+        (RuleKind.LANE, lane, along.min(axis=1), axis),
+        (RuleKind.ONE_WAY, one_way, against.max(axis=1), allowed),
+    ):
+        for rows, cols in _patches(mask.reshape(roadmap.shape)):
+            nodes = rows * roadmap.shape[1] + cols
+            yield _Area(kind, rows, cols, np.exp(log_factor[nodes]), heading[nodes])
+
+
+def _patches(mask: Bools) -> list[tuple[Ints, Ints]]:
+    found = ndimage.value_indices(ndimage.label(mask)[0], ignore_value=0).values()
+    large = [each for each in found if len(each[0]) * SPACING**2 >= LEAST_AREA]
+    return sorted(large, key=lambda each: -len(each[0]))[:MOST_RULES]
+
+
+def _shapes(area: _Area) -> tuple[Floats, Floats]:
+    """Return the outline and the triangles' corners, in metres along the grid."""
+    corner = np.array([area.cols.min(), area.rows.min()]) - 1
+    cols, rows = area.cols - corner[0], area.rows - corner[1]
+    mask = np.zeros((rows.max() + 2, cols.max() + 2))
+    mask[rows, cols] = 1
+    lines = contour_generator(z=ndimage.binary_fill_holes(mask), line_type="Separate").lines(0.5)
+    outline = max(map(np.asarray, lines), key=len)[:-1]
+    before, after = (outline - np.roll(outline, shift, axis=0) for shift in (1, -1))
+    outline = outline[before[:, 0] * after[:, 1] != before[:, 1] * after[:, 0]]
+    # Two triangles for each unbroken run of a row.
+    edges = np.diff(mask, axis=1)
+    (low, left), right = np.nonzero(edges > 0), np.nonzero(edges < 0)[1]
+    x = np.array([left, right, right, left, right, left]) + 1
+    y = low + np.array([0, 0, 1, 0, 1, 1])[:, None]
+    triangles = np.column_stack([x.T.ravel(), y.T.ravel()])
+    return (outline + corner + 0.5) * SPACING, (triangles + corner) * SPACING
+
+
+def _arrows(area: _Area, points: Floats) -> Floats:
+    """Return arrows at the strongest nodes that are `ARROW_SPACING` apart."""
+    if area.kind is RuleKind.AVOID:
+        return np.zeros((0, 3))
+    strength, chosen = np.abs(np.log(area.factor)), []
+    while strength.max() >= 0:
+        chosen.append(best := strength.argmax())
+        strength[np.hypot(*(points - points[best]).T) < ARROW_SPACING] = -1
+    arrows = np.column_stack([points[chosen], area.heading[chosen]])
+    opposite = arrows + np.array([0, 0, math.pi])
+    return np.vstack([arrows, opposite]) if area.kind is RuleKind.LANE else arrows
+
+
+def _text(area: _Area, sure: bool) -> str:
+    factor = f"{np.median(area.factor):.2g}"
+    what = {
+        RuleKind.AVOID: f"Avoid: {factor} times the cost of plain floor",
+        RuleKind.LANE: f"Lane: {factor} times the cost of plain floor",
+        RuleKind.ONE_WAY: f"One-way: going against it costs {factor} times as much",
+    }[area.kind]
+    return f"{what}, {len(area.rows) * SPACING**2:.0f} m²{'' if sure else '; still unsure'}"
+
+
+def _labels_behind(
+    roadmap: Roadmap, areas: Sequence[_Area], labels: Sequence[Label]
+) -> list[list[tuple[str, Floats]]]:
+    """List, newest first, the labels whose click or route came near each area."""
+    behind: list[list[tuple[str, Floats]]] = [[] for _ in areas]
+    if not areas:
+        return behind
+    owners = np.full(roadmap.shape, -1)
+    for number, area in enumerate(areas):
+        owners[area.rows, area.cols] = number
+    away, nearest = ndimage.distance_transform_edt(owners < 0, return_indices=True)
+    near = np.where(away * SPACING <= NEAR, owners[tuple(nearest)], -1).ravel()
+    for number, label in reversed(list(enumerate(labels, start=1))):
+        here = label.briefing.permanent or label.world.id == roadmap.world.id
+        if not here or label.kind not in _EVENTS:
+            continue
+        line = np.array([label.position, label.point]) if label.route is None else label.route
+        points = polylines.resample(line, 2 * SPACING)
+        if label.kind.is_click:
+            points = np.vstack([label.point, points])
+        who = f" by {label.operator}" * bool(label.operator)
+        who += f" ({label.participant})" * bool(label.participant)
+        passed = near[roadmap.nodes(points)]
+        for area_number in np.unique(passed[passed >= 0]).tolist():
+            if len(behind[area_number]) < LABELS_SHOWN:
+                beside = points[passed == area_number]
+                point = points[0] if label.kind.is_click else beside[len(beside) // 2]
+                behind[area_number].append((f"{number}: {_EVENTS[label.kind]}{who}", point))
+    return behind
