@@ -13,8 +13,10 @@ from joblib import Parallel, delayed
 
 from ahirl.references import OperatorGuide, ReferencePlan, StraightPlan
 from ahirl.walking import Guide, Walk, walk
+from ahirl_core import polylines
 from ahirl_core.mazes import Split
 from ahirl_core.progress import progress_bar
+from ahirl_core.roadmap import Roadmap
 from ahirl_core.robots import ANT
 from ahirl_core.tasks import Outcome, Task
 from ahirl_core.worlds import Worlds
@@ -42,6 +44,7 @@ class EpisodeResult(NamedTuple):
     steps: int
     attempts: int
     cost: float  # 0 with no judge
+    lengths: tuple[float, ...] = ()  # m, of the path and of the shortest route, in the labyrinth
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -111,6 +114,8 @@ class Evaluation:
     def _score(self, results: list[EpisodeResult]) -> dict[str, float]:
         score = shares(Counter(each.outcome for each in results))
         score["attempts"] = sum(each.attempts for each in results) / len(results)
+        if lengths := [each.lengths for each in results if each.lengths]:
+            score["path_length"], score["shortest_length"] = np.mean(lengths, axis=0).tolist()
         if self.judge:
             spent = sum(
                 each.cost if each.outcome is Outcome.SUCCESS else max(each.cost, 2 * reference)
@@ -132,7 +137,9 @@ class Evaluation:
 
     def _result(self, each: Walk) -> EpisodeResult:
         cost = self.judge.score(each.task.world, each.path).cost if self.judge else 0.0
-        return EpisodeResult(each.outcome, len(each.path) - 1, each.attempts, cost)
+        measured = self.worlds.name == "labyrinth" and each.outcome is Outcome.SUCCESS
+        lengths = (polylines.length(each.path), _shortest(each.task)) if measured else ()
+        return EpisodeResult(each.outcome, len(each.path) - 1, each.attempts, cost, lengths)
 
     def _results(self, steering: Steering, workers: int = WORKERS) -> list[EpisodeResult]:
         """Walk batches on several threads. Physics and search release Python's lock."""
@@ -153,6 +160,12 @@ class Evaluation:
                 results += batch
                 progress.update(len(batch))
         return results
+
+
+def _shortest(task: Task) -> float:
+    """Return the length of the shortest route on which the robot can pass."""
+    roadmap = Roadmap.of(task.world, task.robot.passable)
+    return polylines.length(roadmap.route(np.ones(len(roadmap)), task.start[:2], task.goal))
 
 
 def _piloted(plan_for: Callable[[Task], Plan]) -> Steering:

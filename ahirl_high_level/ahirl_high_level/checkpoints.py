@@ -47,13 +47,20 @@ class Checkpoints:
     """A checkpoint is named after all that it depends on, so a stale one is never used."""
 
     def __init__(
-        self, settings: Settings, run: Path | None = None, *, writable: bool = False
+        self,
+        settings: Settings,
+        run: Path | None = None,
+        *,
+        writable: bool = False,
+        kind: type[Policy] | None = None,
     ) -> None:
+        """`kind` is a variant of the settings' policy, for a study that keeps to memory."""
+        self._kind = kind or POLICIES[settings.policy]
         self._name, self._seed = settings.policy, settings.seed
         self._folder, self._writable = run and run / "policy", writable
         self._recent: OrderedDict[str, Policy] = OrderedDict()
         self._labels: list[Label] = []
-        self._keys = [_digest(f"{self._name} {POLICIES[self._name].version} {self._seed}".encode())]
+        self._keys = [_digest(f"{self._name} {self._kind.version} {self._seed}".encode())]
 
     def fit(self, labels: Sequence[Label]) -> Policy:
         """Return the policy of these labels, starting from the nearest checkpoint."""
@@ -95,7 +102,7 @@ class Checkpoints:
                 except (OSError, InputError):
                     pass
                 log.warning("%s is damaged; fitting it again from the labels", path)
-        return 0, POLICIES[self._name](self._seed)
+        return 0, self._kind(self._seed)
 
     def _keep(self, count: int, policy: Policy, *, on_disk: bool) -> None:
         self._recent[self._keys[count]] = policy

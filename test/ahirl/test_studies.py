@@ -13,6 +13,7 @@ from ahirl.studies.catalogue import NAMES, STUDIES
 from ahirl.studies.jobs import Teaching
 from ahirl.studies.report import report_files, write_report
 from ahirl.studies.running import key, run_group
+from ahirl.studies.study import settings_of
 from ahirl.studies.summary import Curves
 from ahirl_core.errors import InputError
 from ahirl_high_level.settings import Settings
@@ -24,14 +25,19 @@ def results_in(folder):
 
 def test_the_paper_study_writes_its_report_and_resumes(tmp_path):
     arguments = "study", "paper", "--out", tmp_path, "--quick", "--seeds", 1, "--episodes", 4
+    arguments += "--world", "paper-fixed"
     first = printed(*arguments)
-    results, methods = results_in(tmp_path), ["dagger", "noise", "ensemble", "default"]
-    assert list(results) == methods + [f"{name}-fixed" for name in methods]
-    assert results["default"]["success"] == 1
-    assert results["default"]["labels"] < 30 < 70 < results["dagger"]["labels"]
-    assert len(list(csv.DictReader((tmp_path / "results.csv").read_text().splitlines()))) == 16
-    assert (tmp_path / "report.html").read_text().count("data:image/png") == 2
-    assert "Multi Policy does better than Pure DAgger is within noise" in first
+    results = results_in(tmp_path)
+    assert list(results) == ["dagger", "noise", "ensemble", "default", "straight", "hand-set"]
+    assert results["default"]["success"] == results["hand-set"]["success"] == 1
+    assert 0 == results["straight"]["labels"] < results["default"]["labels"] < 30
+    assert results["dagger"]["labels"] > 70
+    assert len(list(csv.DictReader((tmp_path / "results.csv").read_text().splitlines()))) == 10
+    for said in (first, (tmp_path / "report.html").read_text()):
+        assert "In a quick run: On paper-fixed, default" in said
+        assert "too few seeds" in said
+        assert "claims are not judged" in said
+        assert "within noise," not in said
 
     *kept, lost = sorted((tmp_path / "jobs").iterdir())
     times = [file.stat().st_mtime_ns for file in kept]
@@ -42,7 +48,7 @@ def test_the_paper_study_writes_its_report_and_resumes(tmp_path):
 
 @pytest.mark.parametrize("name", NAMES)
 def test_every_job_of_a_study_has_a_key_of_its_own(name):
-    jobs = STUDIES[name].beside(start="random").jobs(seeds=2, episodes=10, quick=False)
+    jobs = STUDIES[name].beside(start="random").with_no_clicks().jobs(seeds=2, episodes=10)
     assert len(set(map(key, jobs))) == len(jobs)
 
 
@@ -78,23 +84,59 @@ def made_up(method, success, labels):
 def test_claims_are_judged_by_the_measurements():
     base, labels = np.linspace(0.3, 0.5, 12), np.arange(900, 912)
     results = made_up("dagger", base, labels) + made_up("noise", base[::-1], labels - 50)
-    said = "\n".join(
-        claims.findings(
-            Curves.by_method(results + made_up("ensemble", base + 0.1, labels))
-        ).sentences
+    results += made_up("ensemble", base + 0.1, labels)
+    said = "\n".join(claims.findings(Curves.by_method(results)).sentences)
+    assert "Does not hold: all three methods approach 60% success" in said
+    assert "Holds: Multi Policy does better than Pure DAgger" in said
+    assert "Undecided: Multi Policy saves expert cost" in said
+    assert "Does not hold: Noise Based costs the expert more" in said
+    two_seeds = Curves.by_method([each for each in results if each["seed"] < 2])
+    assert ["too few seeds" in each for each in claims.findings(two_seeds).sentences] == [True]
+
+
+def report_of(folder, **rates):
+    methods = {name: Teaching(marks=()) for name in rates if name not in ("straight", "hand-set")}
+    results = [r for name, each in rates.items() for r in made_up(name, each, [10] * len(each))]
+    study = replace(comparing.STUDY, methods=methods).with_no_clicks()
+    return write_report(study, results, report_files(folder))
+
+
+@pytest.mark.parametrize(
+    ("seeds", "verdict"), [(5, "too few seeds to test"), (6, "beyond noise, p = 0.031")]
+)
+def test_a_report_opens_with_its_winner(tmp_path, seeds, verdict):
+    rates = {"poor": 0.175, "good": 0.9, "straight": 0.5, "hand-set": 1.0}
+    said = report_of(tmp_path, **{name: [rate] * seeds for name, rate in rates.items()})
+    assert said[0] == (
+        f"On rooms, good does best, with 90.0% success from 10 labels; poor has 17.5% ({verdict}); "
+        "with no clicks, hand-set has 100.0%."
     )
-    assert "approach 60% success does not hold" in said
-    assert "Multi Policy does better than Pure DAgger holds" in said
-    assert "Multi Policy saves expert cost is within noise" in said
-    assert "Noise Based costs the expert more does not hold" in said
-    assert "noise differs from dagger by +0.0 points of success, which is within noise" in said
+    assert f'</h1>\n<p class="result">{said[0]}' in (tmp_path / "report.html").read_text()
 
 
 def test_a_name_stays_text_in_the_report(tmp_path):
-    name = "default@<script>$x^$"
-    study = replace(comparing.STUDY, methods={})
-    write_report(study, made_up(name, [0.5], [10]), report_files(tmp_path))
+    report_of(tmp_path, **dict.fromkeys(("default@<script>$x^$", "straight", "hand-set"), (0.5,)))
     assert "<script>" not in (tmp_path / "report.html").read_text()
+
+
+@pytest.mark.parametrize("name", ["paper", "clicks", "vision", "lidar", "baselines"])
+def test_every_table_has_the_rows_that_need_no_clicks(name):
+    study = STUDIES[name].with_no_clicks()
+    for methods in study.tables().values():
+        jobs = [study.methods[each] for each in methods]
+        assert {getattr(job, "steering", "") for job in jobs} >= {"", "straight", "hand-set"}
+        assert len({settings.world for settings in map(settings_of, jobs) if settings}) == 1
+
+
+def test_a_study_moves_to_another_world_or_says_why_not(tmp_path):
+    moved = STUDIES["clicks"].on("labyrinth").with_no_clicks()
+    assert list(moved.tables()) == ["labyrinth"]
+    assert "paper" not in moved.methods  # it would only repeat the first method
+    start = "study", "--out", tmp_path / "a"
+    assert "not a file" in refusal(*start, "clicks", "--world", "nowhere")
+    assert "takes no --world" in refusal(*start, "baselines", "--world", "rooms")
+    assert "unknown method 'x'" in refusal(*start, "clicks", "--only", "x")
+    assert not (tmp_path / "a").exists()
 
 
 def test_runs_are_named_by_their_method():
@@ -113,6 +155,8 @@ def test_compare_groups_runs_by_method(taught, tmp_path):
     assert {name: (each["seeds"], each["labels"]) for name, each in results.items()} == {
         "default@rooms": (2, 20),
         "default+random@rooms": (1, 0),
+        "straight": (3, 0),
+        "hand-set": (3, 0),
     }
     assert results["default@rooms"]["success"] == 1 > results["default+random@rooms"]["success"]
     copy = shutil.copytree(taught, tmp_path / "copy")

@@ -23,7 +23,7 @@ def define(parser: ArgumentParser) -> None:
 
 def compare(runs: list[Path], out: Path, episodes: int, force: bool) -> None:
     """Measure the runs, and print the findings."""
-    jobs = comparing.jobs(runs, episodes)
+    study, jobs = comparing.study_of(runs, episodes)
     inputs = []
     for folder in runs:
         with Run.read(folder) as run:
@@ -31,4 +31,4 @@ def compare(runs: list[Path], out: Path, episodes: int, force: bool) -> None:
     files = report_files(out, force=force, inputs=inputs)
     with TemporaryDirectory() as scratch:  # no result is kept, since a run may be taught on
         results = run_jobs(jobs, Path(scratch))
-    print(*write_report(comparing.STUDY, results, files), sep="\n")
+    print(*write_report(study, results, files), sep="\n")

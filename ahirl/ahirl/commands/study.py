@@ -1,6 +1,7 @@
 """`ahirl study`."""
 
 from argparse import SUPPRESS, ArgumentParser
+from dataclasses import replace
 from pathlib import Path
 
 from ahirl.commands import add_force, at_least
@@ -19,6 +20,8 @@ def define(parser: ArgumentParser) -> None:
     parser.add_argument("--seeds", type=at_least(1), help="(default 12; 3 for baselines)")
     parser.add_argument("--episodes", type=at_least(1), help="Test episodes (default 300)")
     parser.add_argument("--quick", action="store_true", help="Few labels, seeds and episodes")
+    parser.add_argument("--world", help="Run every method on this kind of maze, or on this map")
+    parser.add_argument("--only", nargs="+", metavar="METHOD", help="Run just these methods")
     parser.add_argument("--cluster", metavar="ADDRESS", help="Run on Ray, at HOST:PORT or auto")
     own = parser.add_argument_group("one more method: the default, with any of these changed")
     for name in ("policy", "start", "ask"):
@@ -35,14 +38,17 @@ def study(
     quick: bool,
     force: bool,
     cluster: str | None,
+    world: str | None,
+    only: list[str] | None,
     **own: str,
 ) -> None:
     """Run a study, and print its findings."""
-    chosen = STUDIES[name].beside(**own) if own else STUDIES[name]
+    chosen = STUDIES[name].on(world) if world else STUDIES[name]
+    chosen = chosen.beside(**own) if own else chosen
+    chosen = replace(chosen.only(only) if only else chosen, quick=quick).with_no_clicks()
     jobs = chosen.jobs(
         seeds=seeds or (QUICK_SEEDS if quick else chosen.seeds),
         episodes=episodes or (QUICK_EPISODES if quick else 300),
-        quick=quick,
     )
     files = report_files(out, force=force)
     print(*write_report(chosen, run_jobs(jobs, out / "jobs", cluster), files), sep="\n")

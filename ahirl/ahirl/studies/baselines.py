@@ -14,6 +14,7 @@ def _findings(curves: dict[str, Curves]) -> Findings:
             f"{each.median('seconds')[-1]:.0f} s, {each.median('steps')[-1]:,.0f} steps and "
             f"{each.median('labels')[-1]:.0f} labels."
             for name, each in curves.items()
+            if "seconds" in each.metrics
         ]
     )
 

@@ -1,14 +1,8 @@
 """`ahirl study clicks`."""
 
 from ahirl.studies.jobs import Teaching
-from ahirl.studies.study import Findings, Study
-from ahirl.studies.summary import Curves, final_success
+from ahirl.studies.study import Study
 from ahirl_high_level.settings import Settings
-
-
-def _findings(curves: dict[str, Curves]) -> Findings:
-    return Findings(final_success(curves))
-
 
 STUDY = Study(
     title="Success against clicks",
@@ -21,5 +15,4 @@ STUDY = Study(
     },
     ours=("rooms",),
     panels=(("labels", "success"), ("labels", "falls")),
-    findings=_findings,
 )

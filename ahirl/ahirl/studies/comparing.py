@@ -6,8 +6,9 @@ from dataclasses import replace
 from pathlib import Path
 
 from ahirl.studies import paper
-from ahirl.studies.jobs import Job, Reviewing
-from ahirl.studies.study import Study
+from ahirl.studies.jobs import Job, Reviewing, Teaching
+from ahirl.studies.no_clicks import NoClicks
+from ahirl.studies.study import Study, world_name
 from ahirl_core.errors import InputError
 from ahirl_high_level.run import Run
 from ahirl_high_level.settings import Settings
@@ -28,8 +29,7 @@ def method_of(settings: Settings) -> str:
     own, usual = _method(settings), _method(Settings())
     changes = [v if isinstance(v, str) else f"{k}{v}" for k, v in own.items() if v != usual[k]]
     known = (name for name, each in paper.METHODS.items() if _method(each) == own)
-    world = Path(settings.world).stem + (f"*{settings.scale:g}" if settings.scale != 1 else "")
-    suffix = paper.SUFFIXES.get(settings.world, f"@{'+'.join([world, *settings.floor])}")
+    suffix = paper.SUFFIXES.get(world := world_name(settings), f"@{world}")
     return next(known, "+".join(["default", *changes])) + suffix
 
 
@@ -38,9 +38,9 @@ def _method(settings: Settings) -> dict[str, object]:
     return settings.model_dump(include={"policy", "start", "ask", "schedule", *choosing})
 
 
-def jobs(folders: Sequence[Path], episodes: int) -> list[Job]:
-    """Return a job for each run, in the order of their seeds."""
-    found, ids = [], Counter[str]()
+def study_of(folders: Sequence[Path], episodes: int) -> tuple[Study, list[Job]]:
+    """Return the study, with a job for each run and the no-click rows for each seed."""
+    found, methods, ids = list[Job](), dict[str, Job](), Counter[str]()
     for folder in folders:
         with Run.read(folder) as run:
             settings, ids[run.id] = run.settings, ids[run.id] + 1
@@ -49,4 +49,12 @@ def jobs(folders: Sequence[Path], episodes: int) -> list[Job]:
         settings.worlds()  # refuses a map that is gone
         fields = {"method": method_of(settings), "seed": settings.seed, "test_episodes": episodes}
         found.append(Reviewing.of(folder=folder, **fields))
-    return sorted(found, key=lambda job: job.seed)
+        methods.setdefault(method_of(settings), Teaching(marks=(), settings=settings))
+    study, seeds = replace(STUDY, methods=methods).with_no_clicks(), {job.seed for job in found}
+    found += [
+        job.but(method=name, seed=seed, test_episodes=episodes)
+        for name, job in study.methods.items()
+        for seed in seeds
+        if isinstance(job, NoClicks)
+    ]
+    return study, sorted(found, key=lambda job: job.seed)

@@ -1,6 +1,6 @@
 """`ahirl study paper`: the paper's three methods beside our default."""
 
-from ahirl.studies.claims import findings, world_of
+from ahirl.studies.claims import findings
 from ahirl.studies.jobs import Teaching
 from ahirl.studies.study import Study
 from ahirl_high_level.settings import Settings
@@ -21,7 +21,7 @@ STUDY = Study(
         "network and schedule, beside our default. On paper each episode has a new maze, as in "
         "the paper's text; on paper-fixed a run has one maze, as in its authors' code. Our default "
         "has the map and a search, and the paper's network never sees the maze. Attempts count "
-        "subgoals, which every policy renews each 3 steps."
+        "subgoals, which these policies renew each 3 steps."
     ),
     methods={
         name + suffix: Teaching(
@@ -31,7 +31,6 @@ STUDY = Study(
         for name, settings in METHODS.items()
     },
     ours=("default", "default-fixed"),
-    row_of=world_of,
     panels=(("watched", "success"), ("labels", "success"), ("watched", "attempts")),
     findings=findings,
 )

@@ -29,11 +29,12 @@ class Curves:
 
     @cached_property
     def metrics(self) -> dict[str, Floats]:
-        """Each metric as [seed, mark]."""
+        """Each metric that was measured throughout, as [seed, mark]."""
         curves = [result["curve"] for result in self.results]
         return {
             name: np.array([[point[name] for point in curve] for curve in curves])
             for name in curves[0][0]
+            if all(name in point for curve in curves for point in curve)
         }
 
     @property
@@ -51,11 +52,11 @@ class Curves:
 
     def first_under(self, limit: float, name: str, spent: str = "labels") -> float | None:
         """Return what is spent when the median first comes down to a limit, between marks."""
-        values, cost = self.median(name), self.median(spent)
-        if not (under := np.flatnonzero(values <= limit)).size:
-            return None
-        pair = [under[0], max(under[0] - 1, 0)]
-        return float(np.interp(limit, values[pair], cost[pair])) if under[0] else float(cost[0])
+        return _first_under(limit, self.median(name), self.median(spent))
+
+    def first_over(self, limit: float, name: str, spent: str = "labels") -> float | None:
+        """Return what is spent when the median first comes up to a limit, between marks."""
+        return _first_under(-limit, -self.median(name), self.median(spent))
 
     def plain(self) -> dict[str, Any]:
         """Return the final medians, and the median and range at every mark."""
@@ -71,10 +72,8 @@ class Curves:
         return final | {"seeds": len(self.results), "curve": curve}
 
 
-def final_success(curves: dict[str, Curves]) -> list[str]:
-    """Say how each method ended."""
-    return [
-        f"{name}: median success {each.median('success')[-1]:.1%} from "
-        f"{each.median('labels')[-1]:.0f} labels, and {each.final('success').min():.1%} at worst."
-        for name, each in curves.items()
-    ]
+def _first_under(limit: float, values: Floats, cost: Floats) -> float | None:
+    if not (under := np.flatnonzero(values <= limit + 1e-9)).size:
+        return None
+    pair = [under[0], max(under[0] - 1, 0)]
+    return float(np.interp(limit, values[pair], cost[pair])) if under[0] else float(cost[0])

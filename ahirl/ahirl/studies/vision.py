@@ -1,8 +1,12 @@
 """`ahirl study vision`."""
 
+from collections.abc import Iterator
+
+import numpy as np
 import torch
 from matplotlib.figure import Figure
 
+from ahirl.studies import significance
 from ahirl.studies.jobs import Teaching
 from ahirl.studies.study import Findings, Study
 from ahirl.studies.summary import Curves
@@ -14,7 +18,13 @@ from ahirl_sim.camera import Lighting
 
 PICTURES = 300
 SAMPLES = 8
-NOTABLE = 0.05  # difference in success
+_CHANGES = {
+    "Giving mlp the paper's embedding": ("mlp", "embedding"),
+    **{
+        f"Turning {name}'s picture upside down": (name, f"{name}-upside-down")
+        for name in ("embedding", "cnn", "camera")
+    },
+}
 
 
 def _findings(curves: dict[str, Curves]) -> Findings:
@@ -26,29 +36,24 @@ def _findings(curves: dict[str, Curves]) -> Findings:
     sizes = [model.encoder(pictures[:1]).numel() for model in (paper, spatial)]
     average = float((pictures - take_pictures(PICTURES, 0, "teach").mean(dim=0)).square().mean())
 
-    success = {name: each.median("success")[-1] for name, each in curves.items()}
-    gain = success["embedding"] - success["mlp"]
-    reliance = success["embedding"] - success["embedding-upside-down"]
-    control = success["camera-upside-down"] - success["camera"]
-    floors = curves["camera-floors"].median("excess_cost")[-1]
     sentences = [
-        "Median success: "
-        + ", ".join(f"{name} {rate:.1%}" for name, rate in success.items())
-        + ".",
-        f"The paper's embedding {'helps' if min(gain, reliance) > NOTABLE else 'fails'}: success "
-        f"is {success['embedding']:.1%}, and {100 * gain:+.1f} points against the same policy with "
-        "no vision. Only that one has the brake, which stops the ant short of walls.",
-        f"Turning its picture upside down changes success by {-100 * reliance:+.1f} points, so the "
-        f"policy {'uses' if reliance > NOTABLE else 'makes no use of'} what the embedding holds. "
-        f"For camera the change is {100 * control:+.1f}.",
+        *_effects(curves),
         f"The paper's {sizes[0]} latent values reconstruct unseen mazes with a mean squared error "
         f"of {errors[0]:.4f}, where the average picture has {average:.4f}: they keep "
         f"{1 - errors[0] / average:.0%} of what sets one maze apart from another.",
         f"The spatial autoencoder's {sizes[1]} values keep {1 - errors[1] / average:.0%}, with an "
         f"error of {errors[1]:.4f}, {errors[1] / errors[0]:.0%} of the paper's.",
-        f"On floors, camera has {floors:.1%} excess cost.",
     ]
     return Findings(sentences, {"reconstructions": figure})
+
+
+def _effects(curves: dict[str, Curves]) -> Iterator[str]:
+    for change, (without, changed) in _CHANGES.items():
+        if without in curves and changed in curves:
+            a, b = curves[without].final("success"), curves[changed].final("success")
+            verdict = significance.between(curves[without], curves[changed], a, b)
+            before, after = np.median(a), np.median(b)
+            yield f"{change} takes success from {before:.1%} to {after:.1%} ({verdict})."
 
 
 def _draw(rows: dict[str, torch.Tensor]) -> Figure:
@@ -91,12 +96,14 @@ STUDY = Study(
         "planner": Teaching(marks=(10, 100)),
         "camera-dusk": _CAMERA.but(conditions=_DUSK),
         "embedding-upside-down": _by_network("embedding").but(conditions=_UPSIDE_DOWN),
+        "cnn-upside-down": _by_network("cnn").but(conditions=_UPSIDE_DOWN),
         "camera-upside-down": _CAMERA.but(conditions=_UPSIDE_DOWN),
         "camera-floors": Teaching(
             marks=(60, 150), settings=Settings(policy="camera", world="floors")
         ),
     },
+    row_of=lambda name: "spoiled pictures" if name.endswith(("dusk", "down")) else "",
     ours=("planner",),
-    panels=(("labels", "success"), ("labels", "falls")),
+    panels=(("labels", "excess_cost"), ("labels", "success"), ("labels", "falls")),
     findings=_findings,
 )
