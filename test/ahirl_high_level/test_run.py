@@ -10,7 +10,7 @@ from ahirl.cli import main
 from ahirl_core.errors import InputError
 from ahirl_core.tasks import Outcome
 from ahirl_high_level import run_file
-from ahirl_high_level.dagger import Dagger
+from ahirl_high_level.daggers import dagger_for
 from ahirl_high_level.learner import Learner
 from ahirl_high_level.run import Run
 from ahirl_high_level.store import EpisodeRecord
@@ -52,7 +52,7 @@ def test_resuming_keeps_the_counters_and_beta(tmp_path):
             run.store.record(EpisodeRecord(number, True, Outcome.SUCCESS, 9))
     with Run.write(tmp_path) as run:
         learner = Learner(run.store, run.checkpoints())
-        dagger = Dagger(run.settings, run.settings.worlds(), learner)
+        dagger = dagger_for(run.settings, run.settings.worlds(), learner)
         learner.close()
     assert (dagger.episode, dagger.dealt) == (19, 20)
     assert dagger.beta == pytest.approx(1.05**-3)
