@@ -72,7 +72,9 @@ class Settings(Checked):
         default=None,
         description="learned from clicks or known (default: learned on plain mazes only)",
     )
-    policy: str = Field(default="planner", description="planner, mlp, embedding, cnn or camera")
+    policy: str = Field(
+        default="planner", description="planner, lidar, mlp, embedding, cnn or camera"
+    )
     autoencoder: str = Field(
         default="", description="Autoencoder weights, in place of the shipped ones"
     )

@@ -46,7 +46,7 @@ _ASKING = {
     for start in SELECTORS
 }
 _ASKING["aggrevate"] = CostToGo.parse(_ASKING[PLAIN].model_dump_json())
-_OPERATORS = {name: _taught(operator=name) for name in ("sloppy", "random")}
+_OPERATORS = {"sloppy": _taught(operator="sloppy"), "random": _taught(MARKS[:1], "random")}
 
 
 def labels_needed(curves: Curves) -> Floats:
@@ -109,11 +109,13 @@ STUDY = Study(
     ),
     methods={
         "lidar": _taught(),
-        **{name: _taught(policy=name) for name in ("cnn", "embedding", "mlp", "camera", "planner")},
+        "cnn": _taught(policy="cnn"),
+        **{name: _taught(MARKS[1:], policy=name) for name in ("embedding", "mlp")},
+        **{name: _taught(MARKS[:1], policy=name) for name in ("camera", "planner")},
         **_ASKING,
         **_OPERATORS,
         "lidar-paper": _taught(world="paper"),
-        "lidar-labyrinth": _taught(world="labyrinth"),
+        "lidar-labyrinth": _taught(MARKS[:1], world="labyrinth"),
     },
     ours=("lidar",),
     row_of=_table,

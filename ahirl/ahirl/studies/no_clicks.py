@@ -25,7 +25,7 @@ class NoClicks(Job):
     def run(self) -> Result:
         """Measure on the episodes that the taught methods meet."""
         settings = self.settings.changed(seed=self.seed)
-        episodes = {"episodes": self.test_episodes, "seed": self.seed}
+        episodes = {"episodes": self.test_episodes, "seed": self.seed, "split": self.split}
         evaluation = Evaluation.of(
             settings.worlds(), self.seed, settings=settings, cores=1, **episodes
         )
