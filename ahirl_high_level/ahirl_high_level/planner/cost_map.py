@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+import copy
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
@@ -13,7 +14,7 @@ from ahirl_core.kernels import DIRECTIONS
 from ahirl_core.roadmap import Roadmap
 from ahirl_core.world import World
 from ahirl_high_level.briefing import Briefing
-from ahirl_high_level.planner import habits, kinds
+from ahirl_high_level.planner import habits, kinds, traffic
 from ahirl_high_level.planner.evidence import Option
 from ahirl_high_level.planner.fields import Fields
 
@@ -33,9 +34,15 @@ class Terrain:
     """All about a world and a robot that a cost depends on, but for the weights."""
 
     def __init__(
-        self, world: World, briefing: Briefing, floor_names: Sequence[str], axis: complex | None
+        self,
+        world: World,
+        briefing: Briefing,
+        floor_names: Sequence[str],
+        axis: complex | None,
+        driven: Floats | None = None,
     ) -> None:
-        """`axis` is that of the taught building, if this world is one."""
+        """`axis` and the table of drives are those of the taught building, if this world is one."""
+        self.driven = driven
         self.roadmap = roadmap = Roadmap.of(world, briefing.wall_distance)
         self.permanent, self.floor_count = briefing.permanent, len(floor_names)
         self.kinds = kinds.kinds_of(roadmap, briefing, floor_names)
@@ -44,11 +51,20 @@ class Terrain:
         if briefing.walls_known:
             self.hand_set = briefing.robot.wall_cost(roadmap.clearance)
 
+    @cached_property
+    def traffic(self) -> Floats | None:
+        """The factor that recorded driving puts on each [node, direction], if there is any."""
+        if self.driven is None or not len(self.driven):
+            return None
+        return np.exp(traffic.log_cost(self.roadmap, self.driven))
+
     def option(self, route: Floats, **terms: float) -> Option:
         """Measure a route, so that any weights give its cost without the map."""
         moves, metres = self.roadmap.crossings(route)
         nodes = moves // DIRECTIONS
         metres = metres * self.hand_set[nodes] + 1e-9
+        if self.traffic is not None:
+            metres *= self.traffic.ravel()[moves]
         if self.fields is not None:
             return Option(moves, metres, **terms)
         by_kind = np.bincount(self.kinds[nodes], metres)
@@ -79,7 +95,8 @@ class CostMap:
             log_cost = log_cost + (table @ self.weights.habits.astype(np.float32)).reshape(
                 -1, DIRECTIONS
             )
-        return np.exp(np.clip(log_cost, *LOG_COST_RANGE)) * self.terrain.hand_set[:, None]
+        cost = np.exp(np.clip(log_cost, *LOG_COST_RANGE)) * self.terrain.hand_set[:, None]
+        return self._with_traffic(cost)
 
     @property
     def cost(self) -> Floats:
@@ -91,7 +108,8 @@ class CostMap:
         """What floor types and places cost, without walls and habits. Untaught floor has 1."""
         open_floor = self.terrain.kinds // kinds.BANDS * kinds.BANDS + kinds.BANDS - 1
         log_cost = self._by_kind[open_floor, None] + np.zeros(DIRECTIONS, np.float32)
-        return np.exp(log_cost if self._by_place is None else log_cost + self._by_place)
+        by_place = 0 if self._by_place is None else self._by_place
+        return self._with_traffic(np.exp(log_cost + by_place))
 
     @cached_property
     def uncertainty(self) -> Floats:
@@ -111,9 +129,20 @@ class CostMap:
         if self.terrain.fields is None:
             return float(np.exp(self._by_kind[-1 - option.places]) @ option.metres)
         nodes: Ints = option.places // DIRECTIONS
-        return float(
-            self.searched.ravel()[option.places] / self.terrain.hand_set[nodes] @ option.metres
-        )
+        fixed = self.terrain.hand_set[nodes]
+        if self.terrain.traffic is not None:
+            fixed = fixed * self.terrain.traffic.ravel()[option.places]
+        return float(self.searched.ravel()[option.places] / fixed @ option.metres)
+
+    @cached_property
+    def without_traffic(self) -> CostMap:
+        """The cost as the weights alone have it."""
+        terrain = copy.copy(self.terrain)
+        terrain.driven = terrain.traffic = None
+        return replace(self, terrain=terrain)
+
+    def _with_traffic(self, cost: Floats) -> Floats:
+        return cost if self.terrain.traffic is None else cost * self.terrain.traffic
 
     @cached_property
     def _by_kind(self) -> Floats:

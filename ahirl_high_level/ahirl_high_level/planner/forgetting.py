@@ -7,6 +7,7 @@ from scipy.sparse.linalg import LinearOperator, lsqr
 from ahirl_core.arrays import Bools, Floats
 from ahirl_core.kernels import DIRECTIONS, SPACING
 from ahirl_core.roadmap import Roadmap
+from ahirl_high_level.planner import traffic
 from ahirl_high_level.planner.cost_map import Terrain
 from ahirl_high_level.planner.fields import CHANNELS
 from ahirl_high_level.planner.memory import BEST, PRIOR, SEEN
@@ -42,6 +43,12 @@ def without_area(terrain: Terrain, table: Floats, outline: Floats) -> Floats:
     table[[BEST, PRIOR]] = table[BEST] + spread(change)
     table[SEEN:, touched] = 0
     return table
+
+
+def without_drives(terrain: Terrain, driven: Floats, outline: Floats) -> Floats:
+    """Return a flat table of drives without their metres within an outline."""
+    rows, roadmap = driven.reshape(-1, traffic.COLUMNS), terrain.roadmap
+    return rows[~_within(roadmap, outline)[roadmap.nodes(rows[:, : traffic.HEADING])]].ravel()
 
 
 def _within(roadmap: Roadmap, outline: Floats) -> Bools:

@@ -16,7 +16,7 @@ from ahirl_high_level.planner import habits, kinds, routes, subgoals, trips
 from ahirl_high_level.planner.cost_map import CostMap, Terrain, Weights
 from ahirl_high_level.planner.evidence import Evidence
 from ahirl_high_level.planner.fitting import OFFSETS, Problem
-from ahirl_high_level.planner.forgetting import without_area
+from ahirl_high_level.planner.forgetting import without_area, without_drives
 from ahirl_high_level.planner.memory import (
     BEST,
     MEAN,
@@ -58,7 +58,8 @@ class Update:
             self._buildings.remove(self._building)
         elif briefing.permanent:
             self._axis = habits.main_axis(Terrain(world, briefing, (), None).roadmap)
-        self._terrain = Terrain(world, briefing, memory.floor_names, self._axis)
+        self._driven = self._building.driven if self._building else np.zeros(0)
+        self._terrain = Terrain(world, briefing, memory.floor_names, self._axis, self._driven)
         self._places: Floats | None = None
         if fields := self._terrain.fields:
             self._places = (self._building or Building.empty(world)).at(fields.keys)
@@ -76,9 +77,8 @@ class Update:
             changes = self._fit(newest)
         if self._axis is not None and self._terrain.fields and self._places is not None:
             keys, known = self._terrain.fields.keys, self._building
-            self._buildings.insert(
-                0, Building.of(label.world, self._axis, keys, self._places, known)
-            )
+            building = Building.of(label.world, self._axis, keys, self._places, known)
+            self._buildings.insert(0, replace(building, driven=self._driven))
         return replace(
             memory,
             count=len(self._labels),
@@ -111,13 +111,15 @@ class Update:
         if self._places is not None and self._label.route is not None:
             self._retire(self._evidence)
             self._places = without_area(self._terrain, self._places, self._label.route)
+            self._driven = without_drives(self._terrain, self._driven, self._label.route)
 
     def _new_evidence(self) -> Evidence | None:
         label, costs = self._label, CostMap(self._terrain, self._weights(BEST))
         if label.route is None:
             return self._subgoal_evidence(self._number)
         if label.kind is Kind.TRIP:
-            return trips.evidence(self._number, label, costs)
+            evidence, self._driven = trips.learn(self._number, label, costs, self._driven)
+            return evidence
         earlier = [each for each in self._labels[-8:-1] if self._is_same_task(each)]
         return routes.evidence(self._number, label, earlier, costs)
 
@@ -146,8 +148,10 @@ class Update:
             fresh = self._subgoal_evidence(known.number)
             known = known.with_options(fresh.options) if fresh else known
         elif self._ground or known.number == self._number:
-            search = trips.search if label.kind is Kind.TRIP else routes.search
-            known = routes.renewed(known, search(label, costs), costs)
+            if label.kind is Kind.TRIP:
+                known = trips.renewed(known, label, costs)
+            else:
+                known = routes.renewed(known, routes.search(label, costs), costs)
         self._evidence[index] = replace(known, searched_at=self._number)
 
     def _fit(self, newest: Evidence) -> dict[str, object]:
@@ -198,12 +202,14 @@ class Update:
         self._kinds[BEST], self._habits[BEST] = best.kinds, best.habits
         touched = kinds.design(self._terrain.floor_count)[problem.kinds_met].any(axis=0)
         which = np.flatnonzero(touched).tolist()
+        if self._places is not None:
+            self._places[BEST] = best.places
+            self._places[SEEN] = np.maximum(self._places[SEEN_BEFORE], problem.seen())
+        if not which:  # all the evidence lies on open floor
+            return
         mass = problem.marginals(best, which)
         mean, edges = mass @ OFFSETS, np.append(OFFSETS - np.gradient(OFFSETS) / 2, OFFSETS[-1])
         bounds = [np.interp((0.05, 0.95), np.append(0, np.cumsum(row)), edges) for row in mass]
         spread = np.sqrt(np.maximum(mass @ OFFSETS**2 - mean**2, 1e-4))
         self._kinds[MEAN:, which] = [mean, spread, *np.transpose(bounds)]
         self._kinds[np.ix_([MEAN, -2, -1], which)] += best.kinds[which]
-        if self._places is not None:
-            self._places[BEST] = best.places
-            self._places[SEEN] = np.maximum(self._places[SEEN_BEFORE], problem.seen())

@@ -35,6 +35,7 @@ class Building:
     axis: Floats  # the real and imaginary part of its main axis
     keys: Ints  # of the knots that were taught, in order
     table: Floats  # [knot, row, channel], flat
+    driven: Floats = field(default_factory=lambda: np.zeros(0))  # the table of `traffic`, flat
 
     @classmethod
     def empty(cls, world: World) -> Building:

@@ -40,7 +40,7 @@ class Recognition(NamedTuple):
 class Planner(Policy):
     """The posterior over what an operator wants, and routes under its mean."""
 
-    version = 2
+    version = 3
     uses_velocity = False
     learns_routes = True
 
@@ -78,7 +78,8 @@ class Planner(Policy):
         memory = self.memory.with_floors(world.floor_names)
         building = memory.building(world) if told.permanent else None
         axis = complex(*building.axis) if building else None
-        terrain, trust = Terrain(world, told, memory.floor_names, axis), self._trust
+        driven = building.driven if building else None
+        terrain, trust = Terrain(world, told, memory.floor_names, axis, driven), self._trust
         weights = Weights(kinds=trust * memory.kinds[MEAN], habits=trust * memory.habits[BEST])
         costs = CostMap(terrain, weights)
         if building and terrain.fields:
