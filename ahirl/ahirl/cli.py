@@ -12,6 +12,7 @@ COMMANDS = {
     "drive": "give goals to a taught ant",
     "eval": "measure a run on unseen mazes or on a map",
     "labels": "list a run's labels",
+    "report": "write a page about what a run was taught",
     "export": "write a map's learned cost as a mask for Nav2",
     "bag": "describe, replay or learn from a bag",
     "routes": "learn from driving that people have recorded",

@@ -45,12 +45,14 @@ class Learned:
     side: str = ""  # of a corridor to keep to: right, left or neither
 
     @property
-    def summary(self) -> str:
-        """One sentence."""
+    def listed(self) -> str:
+        """What was learned, such as "2 lanes and to keep right"; empty for nothing."""
         counts = Counter(rule.kind for rule in self.rules)
         parts = [f"{n} {_NOUNS[kind][n > 1]}" for kind in RuleKind if (n := counts[kind])]
         parts += [f"to keep {self.side}"] if self.side else []
-        if not parts:
-            return "No area, lane or side has been learned."
-        listed = ", ".join(parts[:-1]) + " and " * (len(parts) > 1) + parts[-1]
-        return f"Learned {listed}."
+        return " and ".join(filter(None, (", ".join(parts[:-1]), *parts[-1:])))
+
+    @property
+    def summary(self) -> str:
+        """One sentence."""
+        return f"Learned {self.listed}." if self.listed else "No area, lane or side is learned yet."

@@ -1,11 +1,15 @@
 """Finding areas, lanes and one-way stretches in a learned cost.
 
 With p[n, d] the log of what a metre at node n in direction d costs against untaught floor, and -d
-the opposite direction, a node is the first of these that holds:
+the opposite direction, a node has three strengths:
 
-    to avoid   min over d of p[n, d]                  >= log AVOIDED
-    one-way    max over d of (p[n, -d] - p[n, d])     >= log ONE_WAY
-    a lane     min over d of max(p[n, d], p[n, -d])   <= log LANE
+    one-way    max over d of (p[n, -d] - p[n, d]), if that is over twice the next
+    to avoid   mean over d of p[n, d]
+    a lane     -min over d of max(p[n, d], p[n, -d])
+
+It is of the first kind whose strength stands out: at least half of the strongest on the map, with
+that bar kept within `BARS`. The learner raises a cost only as far as its routes need, so a fixed
+bar would hide a rule that a few clicks have taught.
 """
 
 import math
@@ -26,10 +30,10 @@ from ahirl_high_level.learned import Learned, Rule, RuleKind
 from ahirl_high_level.planner.policy import Planner
 from ahirl_high_level.policy import Policy
 
-AVOIDED, ONE_WAY, LANE = 2.0, 2.5, 0.65
+BARS = {RuleKind.ONE_WAY: (1.4, 2.5), RuleKind.AVOID: (1.15, 2.0), RuleKind.LANE: (1.2, 1.5)}
 LEAST_AREA = 1.5  # m², under which a patch is not shown
 MOST_RULES = 60  # of each kind; the largest are kept
-SURE = 0.6  # the median uncertainty under which a rule counts as sure
+SURE = 0.8  # the median uncertainty under which a rule counts as sure
 ARROW_SPACING = 1.5  # m
 NEAR = 1.0  # m from an area, within which a label bears on it
 LABELS_SHOWN = 20
@@ -46,7 +50,7 @@ class _Area:
     kind: RuleKind
     rows: Ints
     cols: Ints
-    factor: Floats  # at each of its nodes
+    strength: Floats  # at each of its nodes
     heading: Floats
 
 
@@ -88,22 +92,22 @@ def find_rules(
 
 def _areas(roadmap: Roadmap, ahead: Floats) -> Iterator[_Area]:
     back = np.roll(ahead, ahead.shape[1] // 2, axis=1)
-    floor = roadmap.open & (roadmap.clearance > 0)
-    least, against, along = ahead.min(axis=1), back - ahead, np.maximum(ahead, back)
-    avoided = floor & (least >= math.log(AVOIDED))
-    one_way = floor & ~avoided & (against.max(axis=1) >= math.log(ONE_WAY))
-    lane = floor & ~avoided & ~one_way & (along.min(axis=1) <= math.log(LANE))
+    against, along, mean = back - ahead, np.maximum(ahead, back), ahead.mean(axis=1)
     # Means over the directions, since the one best direction jumps from node to node.
     turns = np.exp(1j * roadmap.headings)
     allowed, axis = np.angle(against @ turns), np.angle(-along @ turns**2) / 2
-    for kind, mask, log_factor, heading in (
-        (RuleKind.AVOID, avoided, least, allowed),
-        (RuleKind.LANE, lane, along.min(axis=1), axis),
-        (RuleKind.ONE_WAY, one_way, against.max(axis=1), allowed),
+    one_way = np.where(against.max(axis=1) > 2 * mean, against.max(axis=1), 0)
+    free = roadmap.open & (roadmap.clearance > 0)
+    for kind, strength, heading in (
+        (RuleKind.ONE_WAY, one_way, allowed),
+        (RuleKind.AVOID, mean, allowed),
+        (RuleKind.LANE, -along.min(axis=1), axis),
     ):
-        for rows, cols in _patches(mask.reshape(roadmap.shape)):
+        bar = np.clip(strength[free].max(initial=0) / 2, *np.log(BARS[kind]))
+        for rows, cols in _patches((free & (strength >= bar)).reshape(roadmap.shape)):
             nodes = rows * roadmap.shape[1] + cols
-            yield _Area(kind, rows, cols, np.exp(log_factor[nodes]), heading[nodes])
+            free[nodes] = False
+            yield _Area(kind, rows, cols, strength[nodes], heading[nodes])
 
 
 def _patches(mask: Bools) -> list[tuple[Ints, Ints]]:
@@ -135,7 +139,7 @@ def _arrows(area: _Area, points: Floats) -> Floats:
     """Return arrows at the strongest nodes that are `ARROW_SPACING` apart."""
     if area.kind is RuleKind.AVOID:
         return np.zeros((0, 3))
-    strength, chosen = np.abs(np.log(area.factor)), []
+    strength, chosen = area.strength.copy(), []
     while strength.max() >= 0:
         chosen.append(best := strength.argmax())
         strength[np.hypot(*(points - points[best]).T) < ARROW_SPACING] = -1
@@ -145,11 +149,11 @@ def _arrows(area: _Area, points: Floats) -> Floats:
 
 
 def _text(area: _Area, sure: bool) -> str:
-    factor = f"{np.median(area.factor):.2g}"
+    factor = math.exp(np.median(area.strength))
     what = {
-        RuleKind.AVOID: f"Avoid: {factor} times the cost of plain floor",
-        RuleKind.LANE: f"Lane: {factor} times the cost of plain floor",
-        RuleKind.ONE_WAY: f"One-way: going against it costs {factor} times as much",
+        RuleKind.AVOID: f"Avoid: {factor:.2g} times the cost of plain floor",
+        RuleKind.LANE: f"Lane: {1 / factor:.2g} times the cost of plain floor",
+        RuleKind.ONE_WAY: f"One-way: going against it costs {factor:.2g} times as much",
     }[area.kind]
     return f"{what}, {len(area.rows) * SPACING**2:.0f} m²{'' if sure else '; still unsure'}"
 

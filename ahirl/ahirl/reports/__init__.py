@@ -1,0 +1,1 @@
+"""`ahirl report`: one page about a run, to show a colleague."""
