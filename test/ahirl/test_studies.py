@@ -41,7 +41,7 @@ def test_the_paper_study_writes_its_report_and_resumes(tmp_path):
 
     *kept, lost = sorted((tmp_path / "jobs").iterdir())
     times = [file.stat().st_mtime_ns for file in kept]
-    lost.unlink()
+    lost.write_bytes(lost.read_bytes()[:9])
     assert printed(*arguments) == first
     assert [file.stat().st_mtime_ns for file in kept] == times
 
