@@ -1,31 +1,34 @@
-"""The scene as coloured shapes in the map frame, which each viewer only has to draw.
-
-All but the walls lie under `FLOOR_TOP`: in RViz, whatever is above the floor swallows clicks.
-"""
+"""The scene as shapes, from the lowest to the topmost. Both viewers draw the walls as an image."""
 
 import math
-from dataclasses import dataclass
+from collections.abc import Iterator
 from functools import lru_cache
 
 import numpy as np
-from numpy.typing import ArrayLike
 
-from ahirl_core.arrays import Floats, Point
-from ahirl_core.tasks import SUCCESS_RADIUS
+from ahirl_core.arrays import Floats
+from ahirl_core.robots import Robot, heading
 from ahirl_core.world import World
-from ahirl_operator.scene import Choice, Scene
-from ahirl_sim import ant
+from ahirl_high_level.learned import Learned, Rule, RuleKind
+from ahirl_operator import gestures
+from ahirl_operator.scene import Choice, Scene, Task
+from ahirl_operator.shapes import Colour, Form, Shape, arrowheads, bars, poses_along, rows
+from ahirl_sim.bodies import body_of
 
-Colour = tuple[int, int, int]
-
-FLOOR_TOP = 0.05
-WALL_TOP = 0.5  # lower than the simulated walls, so that they hide little
-PROPOSAL_RADIUS = 0.35
-LINE_WIDTH = 0.08
+PROPOSAL_RADIUS = 0.35  # m
+BORDER = 1.0  # m of wall that is in view round the floor
+VIEW_PIXELS = 750  # about what a whole map takes on a screen
+MARK, TAG = 16, 18  # pixels across a start, a goal or a proposal, and across a rule's number
 
 WALL, GOAL, PROPOSAL = (84, 92, 108), (22, 163, 74), (250, 190, 20)
 OPERATOR, POLICY, TRAIL = (234, 88, 12), (37, 99, 235), (146, 104, 62)
-CANDIDATE, REFUSED = (168, 85, 247), (220, 38, 38)
+CANDIDATE, REFUSED, FADED = (168, 85, 247), (220, 38, 38), (156, 175, 205)
+SCAN, WHITE, INK = (219, 39, 119), (255, 255, 255), (17, 24, 39)
+RULES = {
+    RuleKind.AVOID: ("area to avoid", (200, 30, 30)),
+    RuleKind.LANE: ("lane", (13, 128, 118)),
+    RuleKind.ONE_WAY: ("one way", (126, 34, 206)),
+}
 _FLOORS = (
     (6, 182, 212),
     (132, 204, 22),
@@ -37,158 +40,205 @@ _FLOORS = (
     (251, 146, 120),
 )
 
-_CORNERS = np.array([(-1, -1), (1, -1), (1, 1), (-1, 1)])
-_TOP = [(4, 5, 6), (4, 6, 7)]  # of a box's corners, the lower four first
-_SIDES = [
-    face for a, b in ((0, 1), (1, 2), (2, 3), (3, 0)) for face in ((a, b, b + 4), (a, b + 4, a + 4))
-]
+
+@lru_cache(maxsize=1)
+def bounds(world: World) -> tuple[Floats, Floats]:
+    """Return the centre and the size of what is worth showing, along the map frame's axes."""
+    floor = ~world.walls
+    spans = [np.flatnonzero(floor.any(axis=axis)) for axis in (0, 1)]
+    x, y = (
+        np.clip([span[0] * world.cell - BORDER, (span[-1] + 1) * world.cell + BORDER], 0, size)
+        if len(span)
+        else (0, size)
+        for span, size in zip(spans, world.extent, strict=True)
+    )
+    corners = world.to_map([(each_x, each_y) for each_x in x for each_y in y])
+    return corners.mean(axis=0), np.ptp(corners, axis=0)
 
 
-@dataclass(frozen=True, eq=False)
-class Shape:
-    """A line through the points if it has a width, and otherwise a triangle for each three."""
+def shapes(scene: Scene) -> list[Shape]:
+    """Return all but the rules."""
+    episode = scene.episode
+    if (task := episode.task) is None or (body := episode.body) is None:
+        return []
+    drawn = [*_floor_types(task.world)]
+    if episode.choice and not scene.by_routes:
+        drawn += _candidates(episode.choice)
+        drawn.append(Shape("chosen start", Form.DISCS, rows(task.start[:2]), CANDIDATE, 22, 1, 0.3))
+    drawn.append(Shape("trail", Form.LINE, np.vstack([*episode.trail, body[:2]]), TRAIL, 2, 0.06))
+    drawn += [*_routes(scene, task), *_marks(scene, task)]
+    if len(scene.scan):
+        cos, sin = math.cos(yaw := float(heading(body))), math.sin(yaw)
+        hits = body[:2] + scene.scan @ [[cos, sin], [-sin, cos]]
+        drawn.append(Shape("scan", Form.DISCS, hits, SCAN, 5))
+    drawn += _robot(task.robot, body)
+    if episode.refused and scene.clock() < episode.refused[1]:
+        strokes = 8 * _pixel(task.world) * np.array([(-1, -1), (1, 1), (1, -1), (-1, 1)])
+        drawn.append(Shape("refused", Form.SEGMENTS, strokes + episode.refused[0], REFUSED, 3))
+    return [shape for shape in drawn if len(shape.points) > (shape.form is Form.LINE)]
 
-    points: Floats  # rows of x, y and z
-    colour: Colour
-    width: float = 0.0
 
-    def same_as(self, other: "Shape | None") -> bool:
-        """Tell whether drawing this in place of the other would change nothing."""
-        return other is self or (
-            other is not None
-            and other.colour == self.colour
-            and np.array_equal(other.points, self.points)
-        )
+def rules(scene: Scene) -> tuple[Shape, ...]:
+    """Return what was learned, which lies under all else."""
+    task = scene.episode.task
+    return _rules(scene.learned, scene.selected, _pixel(task.world) if task else 0.0)
 
 
-def shapes(scene: Scene) -> dict[str, Shape]:
-    """Return what lies on the floor, by name."""
+def handles(scene: Scene) -> list[Shape]:
+    """Return the unseen shapes that can be held or clicked, each named as `Gestures` knows it."""
     episode = scene.episode
     if (task := episode.task) is None:
-        return {}
-    drawn = dict(_floor_types(task.world))
-    if episode.choice:
-        drawn["candidates"] = _candidates(episode.choice)
-        drawn["chosen start"] = line(_circles([task.start[:2]], [0.5])[0], CANDIDATE)
-    if task.goal != task.start[:2]:  # else the ant is driven, and has no goal
-        drawn["goal"] = discs([task.goal], [SUCCESS_RADIUS], GOAL, 0.02)
-    if episode.qpos is not None:
-        drawn["trail"] = line(np.vstack([episode.trail, episode.qpos[:2]]), TRAIL)
-    if episode.subgoal and scene.progress.turn in ("operator", "policy"):
-        colour = OPERATOR if episode.by_operator else POLICY
-        drawn["subgoal"] = discs([episode.subgoal], [0.22], colour, 0.03)
-    for note in scene.notes:
-        if note.point:
-            strokes = 0.25 * np.array([(-1, -1), (1, 1), (0, 0), (1, -1), (-1, 1)])
-            z = WALL_TOP + 0.05 if task.world.is_wall(note.point) else 0.0
-            drawn["refused"] = line(strokes + note.point, REFUSED, z)
-    return drawn
+        return []
+    found, request = [], episode.request if scene.live else None
+    if request and len(request.route):
+        found.append(Shape(gestures.ROUTE, Form.LINE, request.route, pixels=MARK))
+    for rule in scene.learned.rules:
+        found.append(Shape(f"select {rule.id}", Form.DISCS, _tag_place(rule), pixels=TAG + 4))
+    if request and scene.by_routes:
+        for name, point in ((gestures.START, task.start[:2]), (gestures.GOAL, task.goal)):
+            if name in scene.progress.verbs:
+                width = 2 * task.robot.radius
+                found.append(Shape(name, Form.DISCS, rows(point), pixels=MARK + 6, metres=width))
+    elif request:
+        place, width = rows(request.proposal), 2 * PROPOSAL_RADIUS
+        found.append(Shape(gestures.PROPOSAL, Form.DISCS, place, pixels=MARK, metres=width))
+    return found
 
 
 def legend(scene: Scene) -> list[tuple[str, Colour]]:
     """Return what the colours mean."""
-    entries = [("goal", GOAL), ("proposal", PROPOSAL), ("click", OPERATOR), ("route", POLICY)]
-    entries.append(("trail", TRAIL))
-    if scene.episode.choice:
-        entries.append(("starts weighed", CANDIDATE))
+    if scene.by_routes:
+        entries = [("start and route", POLICY), ("goal", GOAL), ("your click", OPERATOR)]
+    else:
+        entries = [("goal", GOAL), ("route", POLICY), ("trail", TRAIL)]
+        if scene.progress.teaching:
+            entries += [("proposal", PROPOSAL), ("click", OPERATOR), ("starts weighed", CANDIDATE)]
+    kinds = {rule.kind for rule in scene.learned.rules}
+    entries += [entry for kind, entry in RULES.items() if scene.by_routes or kind in kinds]
+    if len(scene.scan):
+        entries.append(("lidar", SCAN))
     if task := scene.episode.task:
-        entries += [(f"floor {name}", colour) for _, name, colour in _floors_in(task.world)]
+        entries += [(shape.text, shape.colour) for shape in _floor_types(task.world)]
     return entries
 
 
-def line(points: ArrayLike, colour: Colour, z: float = 0.0) -> Shape:
-    """Return a level line."""
-    return Shape(_at_height(points, z), colour, LINE_WIDTH)
+def _pixel(world: World) -> float:
+    """Return about how many metres a pixel is, with the whole map in view."""
+    return float(bounds(world)[1].max()) / VIEW_PIXELS
 
 
-def discs(centres: ArrayLike, radii: ArrayLike, colour: Colour, z: float) -> Shape:
-    """Return level discs."""
-    rims = _circles(centres, radii)
-    hubs = np.broadcast_to(np.asarray(centres)[:, None], rims[:, 1:].shape)
-    return Shape(_at_height(np.stack([hubs, rims[:, :-1], rims[:, 1:]], axis=2), z), colour)
+def _routes(scene: Scene, task: Task) -> Iterator[Shape]:
+    episode, route, current = scene.episode, scene.route, True
+    if (request := episode.latest_request) and len(request.route):
+        route, current = request.route, episode.request is not None
+    elif scene.progress.turn in ("idle", "ended"):
+        return
+    lines = [("route", route, POLICY if current else FADED)]
+    if episode.preview is not None and len(episode.preview):
+        lines = [("route", route, FADED), ("preview", episode.preview, POLICY)]
+    for name, points, colour in lines:
+        yield Shape(name, Form.LINE, points, colour, 4 if scene.by_routes else 3)
+    if scene.by_routes and len(points) > 1:
+        pixel = _pixel(task.world)
+        yield Shape(
+            name, Form.TRIANGLES, arrowheads(poses_along(points, 60 * pixel), 13 * pixel), colour
+        )
+
+
+def _marks(scene: Scene, task: Task) -> Iterator[Shape]:
+    episode, request, held = scene.episode, scene.episode.latest_request, scene.episode.held
+    places = {gestures.START: task.start[:2], gestures.GOAL: task.goal}
+    if episode.request and not scene.by_routes:
+        places[gestures.PROPOSAL] = episode.request.proposal
+    if held:
+        places[held.handle] = held.point
+
+    if task.goal != task.start[:2]:  # else the robot is driven, and has no goal
+        width = 2 * task.robot.success_radius
+        yield Shape("goal", Form.DISCS, rows(places[gestures.GOAL]), GOAL, MARK, width)
+    if scene.by_routes:
+        width = 2 * task.robot.radius
+        yield Shape("start", Form.DISCS, rows(places[gestures.START]), POLICY, MARK, width)
+    if request:
+        yield Shape("via", Form.DISCS, request.via, OPERATOR, 10)
+    if episode.subgoal and scene.progress.turn in ("operator", "policy"):
+        colour = OPERATOR if episode.by_operator else POLICY
+        yield Shape(
+            "subgoal", Form.DISCS, rows(episode.subgoal), colour, 9, 0.6 * task.robot.radius
+        )
+    if point := places.get(gestures.PROPOSAL):
+        yield Shape("proposal", Form.DISCS, rows(point), PROPOSAL, MARK, 2 * PROPOSAL_RADIUS)
+    if point := places.get(gestures.ROUTE):
+        no_way = episode.preview is not None and not len(episode.preview)
+        yield Shape("held", Form.DISCS, rows(point), REFUSED if no_way else OPERATOR, 14)
+
+
+def _robot(robot: Robot, qpos: Floats) -> Iterator[Shape]:
+    """Yield each solid as it looks from above, over a halo that shows on the largest map."""
+    yield Shape("robot", Form.DISCS, rows(qpos[:2]), TRAIL, MARK, opacity=0.45)
+    solids = body_of(robot).skeleton.solids_at(qpos)
+    for solid in sorted(
+        solids, key=lambda each: max(each.start[2], each.end[2]) + each.radius * each.rounded
+    ):
+        ends, width = rows([solid.start[:2], solid.end[:2]]), 2 * solid.radius
+        red, green, blue = (round(255 * part) for part in solid.colour[:3])
+        if math.dist(*ends) <= abs(solid.end[2] - solid.start[2]) / 4:
+            yield Shape("robot", Form.DISCS, ends[:1], (red, green, blue), metres=width)
+        elif solid.rounded:
+            yield Shape("robot", Form.LINE, ends, (red, green, blue), 1, width)
+        else:
+            yield Shape(
+                "robot", Form.TRIANGLES, bars(ends[:1], ends[1:], width), (red, green, blue)
+            )
 
 
 @lru_cache(maxsize=1)
-def walls(world: World) -> Shape:
-    """Return the walls and the map's border."""
-    return Shape(_boxes(world, world.boxes, WALL_TOP, _TOP + _SIDES), WALL)
+def _rules(learned: Learned, selected: str, pixel: float) -> tuple[Shape, ...]:
+    areas, tags = [], []
+    for number, rule in enumerate(learned.rules, start=1):
+        (name, colour), place = RULES[rule.kind], _tag_place(rule)
+        opacity = 0.3 if rule.sure else 0.15
+        areas.append(Shape(name, Form.TRIANGLES, rows(rule.triangles), colour, opacity=opacity))
+        if len(rule.arrows):
+            heads = arrowheads(rule.arrows, max(0.4, 9 * pixel))
+            areas.append(Shape("arrows", Form.TRIANGLES, heads, colour))
+        if rule.id == selected:
+            tags.append(
+                Shape("selected", Form.LINE, rows([*rule.outline, rule.outline[0]]), INK, 2)
+            )
+            if len(rule.label_points):
+                tags.append(Shape("labels", Form.DISCS, rule.label_points, INK, 9))
+        tags.append(Shape("tag", Form.DISCS, place, colour, TAG))
+        tags.append(Shape("tag", Form.TEXT, place, WHITE, 12, text=str(number)))
+    return *areas, *tags
 
 
-def proposal_height(world: World, proposal: Point) -> float:
-    """Return where the middle of its handle is. An untaught policy proposes points in walls."""
-    return 0.1 + WALL_TOP * (world.clearance_at(proposal) < PROPOSAL_RADIUS)
-
-
-def legs(qpos: Floats) -> Floats:
-    """Return both ends of each leg segment, in the map frame."""
-    return np.array([solid[:2] for solid in ant.AntBody.skeleton.solids_at(qpos)[1:]])
-
-
-def bounds(world: World) -> tuple[Floats, Floats]:
-    """Return the centre and the size of the map, along the map frame's axes."""
-    corners = world.to_map((_CORNERS + 1) / 2 * world.walls.shape[::-1] * world.cell)
-    return corners.mean(axis=0), np.ptp(corners, axis=0)
-
-
-def on_surface(world: World, x: float, y: float, z: float) -> Point:
-    """Return the spot that a picked point means. One on a wall's face is in that wall."""
-    if z > 2 * FLOOR_TOP:
-        for spot in [(x, y), *((x + dx, y + dy) for dx, dy in 0.05 * _CORNERS)]:
-            if world.is_wall(spot):
-                return spot
-    return x, y
-
-
-def under_ray(world: World, origin: Floats, direction: Floats) -> Point | None:
-    """Return where a ray meets a wall or the floor, or None if it meets neither."""
-    if not direction[2] < 0 < origin[2]:
-        return None
-    for z in np.linspace(min(WALL_TOP, origin[2]), 0, 11):
-        x, y, _ = (origin + direction * (z - origin[2]) / direction[2]).tolist()
-        if world.is_wall((x, y)):
-            break
-    return x, y
+@lru_cache(maxsize=256)
+def _tag_place(rule: Rule) -> Floats:
+    """Return the outline's upper left end, which leaves the area itself free for clicks."""
+    return rows(rule.outline[np.argmax(rule.outline @ (-1, 1))])
 
 
 @lru_cache(maxsize=1)
-def _floors_in(world: World) -> list[tuple[int, str, Colour]]:
-    present = np.unique(world.floors[~world.walls]).tolist()
-    return [(k, world.floor_names[k - 1], _FLOORS[(k - 1) % len(_FLOORS)]) for k in present if k]
-
-
-@lru_cache(maxsize=1)
-def _floor_types(world: World) -> dict[str, Shape]:
+def _floor_types(world: World) -> list[Shape]:
     """Hatch each type, which lets the heat map show through."""
-    drawn = {}
-    for kind, _, colour in _floors_in(world):
-        covered = np.pad((world.floors == kind) & ~world.walls, ((0, 0), (1, 1)))
-        rows, cols = np.nonzero(np.diff(covered, axis=1))
-        row, first, end = rows[::2], cols[::2], cols[1::2]
-        stripes = [(first + end) / 2, row + 0.5, (end - first) / 2, np.full(len(row), 0.2)]
-        points = _boxes(world, np.column_stack(stripes) * world.cell, -0.02, _TOP)
-        drawn[f"floor type {kind}"] = Shape(points, colour)
+    grid, drawn = world.coarse, []
+    stride = math.ceil(6 * _pixel(world) / grid.cell)
+    floors = np.where(grid.walls, 0, grid.floors)
+    for kind in np.unique(floors[floors > 0]).tolist():
+        row, col = np.nonzero(np.diff(np.pad(floors == kind, ((0, 0), (1, 1))), axis=1))
+        ends = grid.to_map(np.column_stack([col, row + 0.5]) * grid.cell)
+        kept, text = (row - row[0]) % stride == 0, f"floor {grid.floor_names[kind - 1]}"
+        colour = _FLOORS[(kind - 1) % len(_FLOORS)]
+        drawn.append(Shape(f"floor type {kind}", Form.SEGMENTS, ends[kept], colour, 2, text=text))
     return drawn
 
 
 @lru_cache(maxsize=1)
-def _candidates(choice: Choice) -> Shape:
+def _candidates(choice: Choice) -> list[Shape]:
     shares = (choice.scores - choice.scores.min()) / (np.ptp(choice.scores) or 1.0)
-    return discs(choice.candidates, 0.06 + 0.12 * shares, CANDIDATE, 0.01)
-
-
-def _circles(centres: ArrayLike, radii: ArrayLike) -> Floats:
-    angles = np.linspace(0, 2 * math.pi, 25 if np.size(radii) == 1 else 9)
-    rim = np.column_stack([np.cos(angles), np.sin(angles)])
-    return np.asarray(centres)[:, None] + np.asarray(radii)[:, None, None] * rim
-
-
-def _boxes(world: World, boxes: Floats, top: float, faces: list[tuple[int, int, int]]) -> Floats:
-    """Return faces of upright boxes, each given by its centre and half size along the grid."""
-    corners = world.to_map(boxes[:, None, :2] + boxes[:, None, 2:] * _CORNERS)
-    levels = [_at_height(corners, z).reshape(-1, 4, 3) for z in (0.0, top)]
-    return np.hstack(levels)[:, np.ravel(faces)].reshape(-1, 3)
-
-
-def _at_height(points: ArrayLike, z: float) -> Floats:
-    flat = np.asarray(points, float).reshape(-1, 2)
-    return np.column_stack([flat, np.full(len(flat), z)])
+    sizes = 4 + 4 * np.round(2 * shares)
+    return [
+        Shape("candidates", Form.DISCS, choice.candidates[sizes == size], CANDIDATE, size)
+        for size in np.unique(sizes).tolist()
+    ]

@@ -3,18 +3,22 @@
 import math
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from ahirl_core.arrays import Point, Pose
 from ahirl_core.robots import heading
 from ahirl_high_level.labels import Kind
-from ahirl_operator.scene import Request, Scene, Tick
+from ahirl_operator.actions import destination, offered
+from ahirl_operator.scene import NOTE_SECONDS, Held, Scene, Tick
+
+PROPOSAL, ROUTE, START, GOAL = "subgoal", "route", "start", "goal"  # what can be dragged
 
 DOUBLE_CLICK = 0.5  # s from a release to the next press
-SAME_SPOT = 0.3  # m
-UNMOVED = 0.01  # m: the pointer has stayed on its pixel
-NUDGE = 0.05  # m by which the proposal may move and still count as accepted
-REACTION = 0.3  # s after a request closes in which a press was still meant for it
-LONGEST_DRAG = 20.0  # s, after which a viewer is taken to have gone with its button down
+SAME_SPOT = 0.3  # m, or the pointer's slop if that is more
+NUDGE = 0.05  # m by which a handle may move and still count as clicked, if no slop is given
+REACTION = 0.3  # s after a change in which a press was still meant for what was there before
+LONGEST_DRAG = 20.0  # s of stillness, after which a viewer is taken to have gone
+_ONCE = ("accept", "skip", "forget", "swap", "watch", "stop")  # a second would act on the unseen
 
 
 @dataclass(frozen=True)
@@ -33,132 +37,255 @@ class Command:
     tick: Tick
     verb: str
     pose: Pose = (0.0, 0.0, 0.0)
+    points: tuple[float, ...] = ()
 
 
 @dataclass(frozen=True)
-class _Press:
+class Drag:
+    """Asks for the route by way of a point, and stores nothing."""
+
     tick: Tick
-    request: Request | None
+    point: Point
+
+
+@dataclass(frozen=True)
+class Control:
+    """For the simulator: pause, resume or speed. For the player: a verb of `PlaybackCommand`."""
+
+    verb: str
+    value: float = 0.0
+
+
+Wish = Click | Command | Drag | Control
+
+
+class Moment(NamedTuple):
+    """What the operator saw. It has a proposal if a request was open."""
+
+    tick: Tick
+    proposal: Point | None
+
+
+@dataclass
+class _Press:
+    moment: Moment
     point: Point | None
-    time: float
-    on_proposal: bool
+    handle: str
+    slop: float
+    time: float  # by the hand's clock
+    moved_at: float  # by the scene's
+    too_soon: bool
 
 
 class Gestures:
     """A gesture is about the moment of its press, and the policy node refuses it if that is past.
 
-    A `hand` is one client's mouse. Whatever is ignored here, the operator is told.
+    A `hand` is one client's pointer. A client that may lag says which moment it was showing, as
+    `seen`, and gives each event's `time` by its own clock. Whatever is ignored here, the operator
+    is told.
     """
 
-    lag = 0.0  # s by which the viewer may report the second click of a double click late
-
-    def __init__(self, scene: Scene, send: Callable[[Click | Command], None]) -> None:
+    def __init__(self, scene: Scene, send: Callable[[Wish], None]) -> None:
         self._scene, self._send = scene, send
         self._presses: dict[Hashable, _Press] = {}
-        self._last: tuple[Point | str, float] | None = None  # the spot or button, and when
+        self._last: dict[Hashable, tuple[Point | str, float]] = {}  # the spot or button, and when
+
+    @property
+    def moment(self) -> Moment:
+        """What is shown now."""
+        episode = self._scene.episode
+        request = episode.request
+        if request is None and episode.closed:
+            closed, when = episode.closed
+            if self._scene.by_routes or self._scene.clock() - when < REACTION:
+                request = closed
+        tick = episode.run, episode.number, request.step if request else episode.step
+        return Moment(tick, request.proposal if request else None)
 
     @property
     def dragging(self) -> bool:
-        """Whether someone holds the proposal."""
+        """Whether someone holds a handle."""
         since = self._scene.clock() - LONGEST_DRAG
-        return any(press.on_proposal and press.time > since for press in self._presses.values())
+        return any(press.handle and press.moved_at > since for press in self._presses.values())
 
-    def press(self, hand: Hashable, point: Point | None, *, on_proposal: bool = False) -> None:
-        """Begin a gesture. With no point, the viewer itself tells clicks from camera drags."""
-        self._presses[hand] = self._moment(point, on_proposal)
+    def press(
+        self,
+        hand: Hashable,
+        point: Point | None,
+        handle: str = "",
+        *,
+        slop: float = NUDGE,
+        seen: Moment | None = None,
+        time: float | None = None,
+    ) -> None:
+        """Begin a gesture, on the floor or on a handle. A click may wander by `slop` metres."""
+        now = self._scene.clock()
+        too_soon = now - self._scene.episode.came_unasked_at < REACTION
+        moment, time = seen or self.moment, now if time is None else time
+        self._presses[hand] = _Press(moment, point, handle, slop, time, now, too_soon)
 
-    def holds(self, hand: Hashable) -> bool:
-        """Tell whether a hand has begun a gesture."""
-        return hand in self._presses
+    def holds(self, hand: Hashable) -> str:
+        """Return the handle that a hand holds, if any."""
+        return self._presses[hand].handle if hand in self._presses else ""
 
-    def forget(self, hand: Hashable) -> None:
-        """Drop the gesture that a hand began."""
-        self._presses.pop(hand, None)
+    def move(self, hand: Hashable, point: Point) -> None:
+        """Drag what a hand holds."""
+        press = self._presses.get(hand)
+        if press and press.handle in (PROPOSAL, ROUTE, START, GOAL) and _is_finite(point):
+            held = self._scene.about(press.moment.tick).held
+            if held.point != point if held and not held.dropped else _moved(press, point):
+                press.moved_at = self._scene.clock()
+                self._hold(press, Held(press.handle, point))
 
-    def release(self, hand: Hashable, point: Point | None, verb: str = "") -> bool:
-        """End a click on the floor, and tell whether it counted.
+    def cancel(self, hand: Hashable) -> None:
+        """Give up the gesture that a hand began."""
+        if (press := self._presses.pop(hand, None)) and press.handle:
+            self._scene.about(press.moment.tick).let_go()
 
-        With the verb `goal` or `start` it sets the episode up, and is no label.
-        """
-        if (press := self._presses.pop(hand, None)) is None:
-            return self._ignore("that click only closed a menu, or began elsewhere")
-        if point is None or (press.point and math.dist(press.point, point) > SAME_SPOT):
-            return self._ignore("a drag is no click; Move Camera (M) and Interact (I) switch tools")
-        if not self._counts(press, point):
-            return False
-        if verb or not self._scene.progress.teaching:
-            qpos = self._scene.episode.qpos
-            yaw = 0.0 if qpos is None else float(heading(qpos))
-            self._send(Command(press.tick, verb or "goal", (*point, yaw)))
-        else:
-            self._send(Click(press.tick, Kind.ASKED if press.request else Kind.CORRECTION, point))
-        return True
+    def release(self, hand: Hashable, point: Point | None, *, time: float | None = None) -> None:
+        """End a gesture where the pointer, or the handle that it holds, now is."""
+        press = self._presses.get(hand)
+        preview = self._scene.episode.preview
+        self.cancel(hand)
+        if press is None:
+            self._ignore("that click only closed a menu, or began elsewhere")
+        elif point and not _is_finite(point):
+            self._ignore("the click is not finite")
+        elif point is None or (not press.handle and _moved(press, point, SAME_SPOT)):
+            self._ignore("a drag across the floor is no click")
+        elif press.handle and _moved(press, point):
+            self._last.pop(hand, None)
+            self._act(press, point, dragged=True)
+            if self._scene.episode.held:  # the route stays bent until the next one comes
+                self._scene.episode.preview = preview
+        elif not self._is_repeat(hand, point, press.time, time, max(press.slop, SAME_SPOT)):
+            self._act(press, point, dragged=False)
 
     def point(self, point: Point) -> None:
         """Take a click that comes whole, with no press before it."""
         self.press(None, None)
         self.release(None, point)
 
-    def drop(self, hand: Hashable, point: Point | None, *, cursor: Point | None = None) -> None:
-        """Let the proposal go at a point. If it has not moved, or with no point, accept it.
-
-        `cursor` is where it was clicked, if the press did not say.
-        """
-        if (press := self._presses.pop(hand, None)) is None:
-            return  # RViz sends releases that end no gesture
-        if press.request is None:
-            self._ignore("the gesture began with no request open")
-        elif point is None or math.dist(point, press.request.proposal) <= NUDGE:
-            if self._counts(press, press.point or cursor or press.request.proposal):
-                self._send(Click(press.tick, Kind.ACCEPTED, press.request.proposal))
-        elif self._counts(press, point, dragged=True):
-            self._send(Click(press.tick, Kind.ASKED, point))
-
-    def choose(self, verb: str, *, button: bool = False) -> None:
-        """Accept, undo, skip or finish. A button can be double-clicked, and a menu entry can't."""
-        now = self._moment(None, False)
-        if button and self._is_repeat(now, verb):
-            self._ignore("the second click of a double click")
-        elif self._scene.episode.task is None:
-            self._ignore("no episode has begun")
-        elif verb != "accept":
-            self._send(Command(now.tick, verb))
-        elif now.request:
-            self._send(Click(now.tick, Kind.ACCEPTED, now.request.proposal))
+    def choose(
+        self,
+        name: str,
+        hand: Hashable = None,
+        *,
+        seen: Moment | None = None,
+        time: float | None = None,
+    ) -> None:
+        """Take one of the actions on offer. With no hand it is from a menu, and no double click."""
+        scene, moment = self._scene, seen or self.moment
+        verb, _, what = name.partition(" ")
+        if name not in (action.name for action in offered(scene)):
+            self._ignore("that is not on offer now")
+        elif hand is not None and verb in _ONCE and self._is_repeat(hand, name, time, time):
+            return
+        elif verb == "tool":
+            scene.tool = what
+        elif verb == "select":
+            scene.selected = "" if what == scene.selected else what
+        elif verb == "forget" and scene.rule:
+            self._send(Command(moment.tick, verb, points=tuple(scene.rule.outline.ravel())))
+        elif verb == "accept":
+            self._accept(moment)
+        elif verb == "jump" and scene.playback:
+            if (seconds := destination(scene.playback, what)) is not None:
+                self._send(Control("seek", seconds))
+        elif verb == "pause" and scene.live:
+            self._send(Control("resume" if scene.paused else "pause"))
+        elif verb in ("pause", "play", "speed", "episode"):
+            verb = "rate" if verb == "speed" and not scene.live else verb
+            self._send(Control(verb, float(what or 0)))
         else:
-            self._ignore("there is no proposal to accept")
+            self._send(Command(moment.tick, verb))
 
-    def _moment(self, point: Point | None, on_proposal: bool) -> _Press:
-        episode, now = self._scene.episode, self._scene.clock()
-        request = episode.request
-        if request is None and episode.closed and now - episode.closed[1] < REACTION:
-            request = episode.closed[0]
-        tick = episode.run, episode.number, request.step if request else episode.step
-        return _Press(tick, request, point, now, on_proposal)
+    def answered(self, wish: Click | Command, *, refused: bool) -> None:
+        """Take the policy node's answer. After a refusal the tool stays, for another try."""
+        scene, episode = self._scene, self._scene.about(wish.tick)
+        if not refused:
+            scene.drop_complaints()
+            if isinstance(wish, Command) and wish.verb == scene.tool:
+                scene.tool = ""
+            return
+        if episode.held and episode.held.dropped:
+            episode.let_go()
+        if isinstance(wish, Click) or wish.verb in (START, GOAL):
+            point = wish.point if isinstance(wish, Click) else wish.pose[:2]
+            episode.refused = point, scene.clock() + NOTE_SECONDS
 
-    def _counts(self, press: _Press, point: Point, *, dragged: bool = False) -> bool:
-        if not all(map(math.isfinite, point)):
-            return self._ignore("the click is not finite")
-        if not press.tick[0]:
-            return self._ignore("no episode has begun")
-        if dragged:
-            self._last = None
-        return not self._is_repeat(press, point) or self._ignore(
-            "the second click of a double click"
-        )
+    def _act(self, press: _Press, point: Point, *, dragged: bool) -> None:
+        scene, handle = self._scene, press.handle
+        tool = scene.tool or ("" if scene.progress.teaching else GOAL)
+        if not press.moment.tick[0]:
+            self._ignore("no episode has begun")
+        elif handle.startswith("select ") and (dragged or not scene.tool):
+            self.choose(handle)
+        elif not scene.live:
+            self._ignore("a replay takes no clicks")
+        elif press.too_soon:
+            self._ignore("the click came just as the next episode began")
+        elif dragged and handle in (START, GOAL):
+            self._hold(press, Held(handle, point, dropped=True))
+            self._set_up(press.moment, handle, point)
+        elif tool and not dragged:
+            self._set_up(press.moment, tool, point)
+        elif handle == PROPOSAL and not dragged:
+            self._accept(press.moment)
+        elif handle and not dragged:
+            self._ignore(f"drag the {handle} to move it")
+        elif handle and not press.moment.proposal:
+            self._ignore("the gesture began with no request open")
+        else:
+            if scene.by_routes:
+                self._hold(press, Held(ROUTE, point, dropped=True))
+            kind = Kind.ASKED if press.moment.proposal else Kind.CORRECTION
+            self._send(Click(press.moment.tick, kind, point))
 
-    def _is_repeat(self, press: _Press, spot: Point | str) -> bool:
-        if self._last:
-            last, since = self._last[0], press.time - self._last[1]
-            if isinstance(last, str) or isinstance(spot, str):
-                apart = 0.0 if last == spot and since < DOUBLE_CLICK else math.inf
-            else:
-                apart = math.dist(last, spot)
-            if since < DOUBLE_CLICK + (self.lag if apart <= UNMOVED else 0) and apart <= SAME_SPOT:
-                return True
-        self._last = spot, self._scene.clock()
+    def _hold(self, press: _Press, held: Held) -> None:
+        episode = self._scene.about(press.moment.tick)
+        episode.held = held
+        if held.handle in (PROPOSAL, ROUTE):
+            self._send(Drag(press.moment.tick, held.point))
+
+    def _accept(self, moment: Moment) -> None:
+        if moment.proposal:
+            self._send(Click(moment.tick, Kind.ACCEPTED, moment.proposal))
+        else:
+            self._ignore("there is nothing to accept")
+
+    def _set_up(self, moment: Moment, verb: str, point: Point) -> None:
+        body = self._scene.episode.body
+        yaw = 0.0 if body is None else float(heading(body))
+        self._send(Command(moment.tick, verb, (*point, yaw)))
+
+    def _is_repeat(
+        self,
+        hand: Hashable,
+        spot: Point | str,
+        pressed: float | None,
+        released: float | None,
+        reach: float = 0.0,
+    ) -> bool:
+        now = self._scene.clock()
+        last, when = self._last.get(hand, ("", -math.inf))
+        if isinstance(last, str) or isinstance(spot, str):
+            same = last == spot
+        else:
+            same = math.dist(last, spot) <= reach
+        if same and (now if pressed is None else pressed) - when < DOUBLE_CLICK:
+            self._ignore("the second click of a double click")
+            return True
+        self._last[hand] = spot, now if released is None else released
         return False
 
-    def _ignore(self, why: str) -> bool:
-        self._scene.tell(f"ignored: {why}", refused=True)
-        return False
+    def _ignore(self, why: str) -> None:
+        self._scene.tell(f"ignored: {why}", "bad")
+
+
+def _is_finite(point: Point) -> bool:
+    return all(map(math.isfinite, point))
+
+
+def _moved(press: _Press, point: Point, least: float = 0.0) -> bool:
+    return press.point is not None and math.dist(press.point, point) > max(press.slop, least)

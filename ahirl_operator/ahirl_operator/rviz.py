@@ -16,13 +16,14 @@ from ahirl_core.world import World
 from ahirl_operator import layout
 
 CONFIG = Path(__file__).with_name("ahirl.rviz")
-VIEW_PIXELS = (790, 750)  # what the config's window leaves for the scene
+LINES_TOLD = 3  # lines of a failed rviz2's output that are passed on
 
 
 def command(namespace: str, config: Path = CONFIG) -> list[str]:
     """Return the command that opens RViz on a stack."""
-    words = ["rviz2", "-d", str(config), "--ros-args", "-p", "use_sim_time:=true"]
+    words = ["rviz2", "-d", str(config)]
     if namespace != "/":
+        words.append("--ros-args")
         for remap in (f"__ns:={namespace}", "/tf:=tf", "/tf_static:=tf_static", "/clock:=clock"):
             words += ["-r", remap]
     return words
@@ -33,24 +34,34 @@ def advice(namespace: str) -> str:
     return f"to open RViz, run: {shlex.join(command(namespace))}"
 
 
-def fitted_config(world: World | None) -> str:
-    """Return the shipped config, with its cameras aimed at a map, and pictures if it is seen."""
+def fitted_config(world: World | None, *, heat: bool = True, pictures: bool = False) -> str:
+    """Return the shipped config with its cameras aimed at a map.
+
+    An image display opens a panel even when it is off, so there is one only if there are pictures.
+    """
     config, places = yaml.safe_load(CONFIG.read_bytes()), layout.around(world)
-    views, (x, y) = config["Visualization Manager"]["Views"], places.centre
-    scale = min(pixels / metres for pixels, metres in zip(VIEW_PIXELS, places.size, strict=True))
-    views["Current"] |= {"X": x, "Y": y, "Scale": scale}
-    views["Saved"][0] |= {"Focal Point": {"X": x, "Y": y, "Z": 0}}
-    views["Saved"][0] |= {"Distance": 1.4 * max(places.size)}
-    for display in config["Visualization Manager"]["Displays"]:
-        if display["Class"].endswith("/Image"):
-            display["Enabled"] = False
+    manager, (x, y) = config["Visualization Manager"], places.centre
+    whole, orbit = manager["Views"]["Saved"]
+    for view in (manager["Views"]["Current"], whole):
+        view |= {"X": x, "Y": y, "Scale": 1 / places.pixel}
+    orbit |= {
+        "Focal Point": {"X": x, "Y": y, "Z": 0},
+        "Distance": 1.2 * places.pixel * layout.VIEW[0],
+    }
+    for display in manager["Displays"]:
+        if display["Name"] == "Learned cost":
+            display["Enabled"] = heat
+    for name in ("original", "reconstruction") if pictures else ():
+        topic = {"Value": name, "Depth": 1, "Durability Policy": "Transient Local"}
+        image = {"Class": "rviz_default_plugins/Image", "Name": name.capitalize(), "Enabled": True}
+        manager["Displays"].append(image | {"Topic": topic})
     return str(yaml.safe_dump(config, sort_keys=False))
 
 
 class Window:
     """One rviz2 process. The thread that opens it must outlive it."""
 
-    def __init__(self, namespace: str, world: World | None) -> None:
+    def __init__(self, namespace: str, config: str) -> None:
         """Raise `InputError` if RViz can't be opened here."""
         if not shutil.which("rviz2"):
             raise InputError("rviz2 is not on PATH")
@@ -58,11 +69,11 @@ class Window:
             raise InputError("there is no display for rviz2")
         try:
             self._folder = tempfile.TemporaryDirectory(prefix="ahirl-")
-            config, self._log = (Path(self._folder.name, name) for name in (CONFIG.name, "log"))
-            config.write_text(fitted_config(world))
+            file, self._log = (Path(self._folder.name, name) for name in (CONFIG.name, "log"))
+            file.write_text(config)
             with self._log.open("wb") as log:
                 self._process = subprocess.Popen(
-                    command(namespace, config),
+                    command(namespace, file),
                     stdin=subprocess.DEVNULL,
                     stdout=log,
                     stderr=log,
@@ -77,8 +88,11 @@ class Window:
             return ""
         if status == 0:
             return "RViz was closed"
-        lines = self._log.read_text(errors="replace").splitlines()
-        cause = next((f" ({line.strip():.200})" for line in lines if "display" in line.split()), "")
+        lines = map(str.strip, self._log.read_text(errors="replace").splitlines())
+        said = [line for line in lines if line and not line.startswith("[INFO]")]
+        # The cause comes first when Qt gives up, and last when a library is missing or throws.
+        told = said if len(said) <= LINES_TOLD else [said[0], *said[1 - LINES_TOLD :]]
+        cause = f" ({' / '.join(line[:300] for line in told)})" if told else ""
         return f"rviz2 ended with status {status}{cause}"
 
     def close(self) -> None:

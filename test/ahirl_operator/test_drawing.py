@@ -1,52 +1,77 @@
+import subprocess
+import sys
+
 import numpy as np
 import pytest
+from support.desk import AISLE, Desk
 
-from ahirl_core.robots import ANT
+from ahirl_core.robots import ANT, wheeled
 from ahirl_core.world import World
 from ahirl_operator import drawing
-from ahirl_operator.scene import Choice, Progress, Scene, Task
-
-WALLS, FLOORS = np.zeros((6, 10)), np.zeros((6, 10))
-WALLS[2, 7], FLOORS[1:3, 2:5] = 1, 2
-WORLD = World.from_grid(WALLS, origin=(5, -3, 0.7), floors=FLOORS, floor_names=["dry", "wet"])
+from ahirl_operator.scene import Task
+from ahirl_operator.shapes import Form, poses_along
 
 
-@pytest.fixture
-def scene():
-    scene, tick = Scene(), ("run", 0, 0)
-    start, goal = WORLD.to_map([(1, 1), (8, 5)]).tolist()
-    scene.set_task(tick, Task(WORLD, (*start, 0.0), tuple(goal)))
-    scene.set_progress(tick, Progress(turn="policy"))
-    scene.episode.move(0, ANT.standing((*start, 0.0)))
-    scene.episode.subgoal = tuple(goal)
-    scene.episode.choice = Choice(np.array([start, goal]), np.array([1.0, 0.0]))
-    return scene
+def points(scene, name, form=None):
+    shapes = [*drawing.shapes(scene), *drawing.rules(scene)]
+    return np.vstack([s.points for s in shapes if s.name == name and form in (None, s.form)])
 
 
-def test_floor_types_lie_on_their_cells_of_a_turned_map(scene):
-    corners = WORLD.to_grid(drawing.shapes(scene)["floor type 2"].points[:, :2])
-    assert [*corners.min(axis=0), *corners.max(axis=0)] == pytest.approx([2, 1, 5, 3], abs=0.1)
+def test_floor_types_lie_on_their_cells_of_a_turned_map():
+    floors = np.zeros((6, 10))
+    floors[1:3, 2:5] = 2
+    world = World.from_grid(
+        0 * floors, origin=(5, -3, 0.7), floors=floors, floor_names=["dry", "wet"]
+    )
+    scene = Desk().begin(task=Task(world, ANT, (6.0, 0.0, 0.0), (8.0, 3.0))).scene
+    corners = world.to_grid(points(scene, "floor type 2"))
+    assert [*corners.min(axis=0), *corners.max(axis=0)] == pytest.approx([2, 1, 5, 3], abs=0.15)
     names = [name for name, _ in drawing.legend(scene)]
     assert "floor wet" in names
     assert "floor dry" not in names
 
 
-def test_nothing_on_the_floor_can_swallow_a_click(scene):
-    shapes = drawing.shapes(scene)
-    assert len(shapes) == 6
-    for shape in shapes.values():
-        assert shape.points[:, 2].max() + shape.width / 2 < drawing.FLOOR_TOP
+@pytest.mark.parametrize("robot", [ANT, wheeled(), wheeled(0.6)])
+def test_any_robot_is_drawn_at_its_size_even_before_a_state_of_it_comes(robot):
+    desk = Desk()
+    desk.begin(task=Task(World.from_grid(np.zeros((9, 9))), robot, (4.0, 5.0, 1.0), (8.0, 8.0)))
+    desk.scene.episode.move(0, np.ones(11))
+    reach = np.linalg.norm(points(desk.scene, "robot") - (4, 5), axis=1).max()
+    assert 0.6 * robot.radius < reach < 1.5 * robot.radius
 
 
-def test_a_slanted_ray_stops_at_a_wall_and_not_on_the_floor_behind():
-    behind, clear = (np.append(WORLD.to_map(spot), 0) for spot in [(7.5, 3.2), (2.5, 3.2)])
-    slant = np.append(WORLD.to_map((0, 1)) - WORLD.to_map((0, 0)), -1)
-    assert WORLD.is_wall(drawing.under_ray(WORLD, behind - 9 * slant, slant))
-    assert drawing.under_ray(WORLD, clear - 9 * slant, slant) == pytest.approx(clear[:2])
-    assert drawing.under_ray(WORLD, clear - 9 * slant, -slant) is None
+def test_a_scan_turns_with_the_robot():
+    scene = Desk().begin().scene
+    scene.episode.move(0, ANT.standing((3.0, 3.0, np.pi / 2)))
+    scene.scan = np.array([(2.0, 0.0), (0.0, 1.0)])
+    assert points(scene, "scan") == pytest.approx(np.array([(3, 5), (2, 3)]))
 
 
-def test_a_point_on_the_face_of_a_wall_is_in_it():
-    x, y = WORLD.to_map((7.5, 1.99))
-    assert WORLD.is_wall(drawing.on_surface(WORLD, x, y, 0.3))
-    assert drawing.on_surface(WORLD, x, y, drawing.FLOOR_TOP) == (x, y)
+def test_arrows_point_the_way_and_a_selected_area_shows_its_labels():
+    scene = Desk().show_route().scene
+    tip, *tail = points(scene, "arrows")
+    assert tip[0] > 6 > max(corner[0] for corner in tail)
+    tip, *tail = points(scene, "route", Form.TRIANGLES)[:3]
+    assert tip.sum() > max(corner.sum() for corner in tail)
+    scene.selected = AISLE.id
+    assert points(scene, "labels") == pytest.approx(AISLE.label_points)
+
+
+@pytest.mark.parametrize("line", [[(1, 1), (1, 1)], [(0, 0), (0, 0), (3, 0), (3, 0)]])
+def test_a_route_may_repeat_its_points(line):
+    assert all(pose[2] == 0 for pose in poses_along(np.array(line, float), 1.0))
+
+
+def test_the_view_leaves_out_unmapped_space():
+    walls = np.ones((100, 200))
+    walls[10:30, 100:150] = 0
+    centre, size = drawing.bounds(World.from_grid(walls, cell=0.1))
+    assert [*centre, *size] == pytest.approx(
+        [12.5, 2, 5 + 2 * drawing.BORDER, 2 + 2 * drawing.BORDER]
+    )
+
+
+def test_the_viewers_import_neither_mujoco_nor_torch():
+    code = "import sys, ahirl_operator.ros.markers, ahirl_operator.ros.page; print(*sys.modules)"
+    modules = subprocess.run([sys.executable, "-c", code], capture_output=True, check=True).stdout
+    assert not {b"mujoco", b"torch"} & set(modules.split())

@@ -5,12 +5,16 @@ import shutil
 
 import numpy as np
 import pytest
+from builtin_interfaces.msg import Time
 from geometry_msgs.msg import PointStamped, PoseStamped, PoseWithCovarianceStamped
+from sensor_msgs.msg import LaserScan
 from std_msgs.msg import Header
+from support.bags import released_bag
+from support.desk import AISLE
 from support.lessons import stored_labels
 from support.processes import wait_until
 from support.rviz_client import RvizClient
-from support.watching import Run, address_of
+from support.watching import AISLES, BLOCK, EAST, UPPER, WEST, Run, address_of, middle_of
 from visualization_msgs.msg import InteractiveMarkerFeedback as Feedback
 
 from ahirl import graph, viewing
@@ -18,6 +22,8 @@ from ahirl.options import Teach
 from ahirl_core.robots import ANT
 from ahirl_core.ros import convert, topics
 from ahirl_core.worlds import Worlds
+from ahirl_high_level.learned import Learned
+from ahirl_high_level.ros.learned import to_learned
 from ahirl_msgs import msg
 from ahirl_operator.gestures import DOUBLE_CLICK
 from ahirl_operator.ros.marker_server import FEEDBACK
@@ -45,7 +51,7 @@ def test_each_gesture_makes_one_label(processes, probe, tmp_path):
 
     for grids in (probe.watch(topics.COST), probe.watch(topics.UNCERTAINTY)):
         heat = np.array(probe.wait(grids.copy, "a heat map")[-1].data)
-        assert np.array_equal(heat == 0, run.world.walls.ravel())
+        assert np.array_equal(heat == 0, run.world.coarse.walls.ravel())
 
     rviz.click((0.5, 0.5))
     rviz.reads("is in a wall")
@@ -55,7 +61,7 @@ def test_each_gesture_makes_one_label(processes, probe, tmp_path):
     rviz.reads("not finite")
     rviz.press(request.position)
     rviz.release(request.proposal)
-    rviz.reads("a drag is no click")
+    rviz.reads("a drag across the floor is no click")
     rviz.release(request.proposal)
     rviz.reads("only closed a menu")
     assert not run.labels
@@ -169,6 +175,80 @@ def test_driving_takes_goals_and_starts(processes, probe, taught, tmp_path):
     assert len(stored_labels(tmp_path / "run")) == len(stored_labels(taught))
 
 
+def test_routes_are_tried_bent_and_accepted(processes, probe, tmp_path):
+    (tmp_path / "map.txt").write_text(AISLES)
+    world = "--world", "map.txt", "--robot", "wheeled"
+    stack, run = processes.ahirl("teach", "run", *world, "--port", 0), Run(probe)
+    request, rviz = run.request(), RvizClient(probe)
+
+    def shown(start, goal, labels):
+        route = run.route(start, goal, labels)
+        rviz.reads(f"{labels} label")
+        rviz.reads("Your turn")
+        probe.wait(lambda: {"route", "start", "goal"} <= rviz.markers.keys(), "the handles")
+        return middle_of(route)
+
+    shown(request.position, request.goal, 0)
+    rviz.hold("goal", request.goal, UPPER)()
+    shown(request.position, UPPER, 0)
+
+    # RViz leaves 2D Pose Estimate after one use, so a second try is a click on the floor.
+    start = PoseWithCovarianceStamped(header=MAP)
+    start.pose.pose = convert.to_pose(*BLOCK)
+    probe.publish(topics.INITIAL_POSE, start)
+    rviz.reads("Click the floor to move the robot")
+    rviz.click(EAST)
+    shown(EAST, UPPER, 0)
+    probe.publish(topics.GOAL_POSE, PoseStamped(header=MAP, pose=convert.to_pose(*WEST)))
+    shown(EAST, WEST, 0)
+    rviz.choose("Swap ends")
+    shown(WEST, EAST, 0)
+    rviz.choose("Watch it drive")
+    rviz.choose("Stop driving")
+    middle = shown(WEST, EAST, 0)
+
+    let_go = rviz.hold("route", middle, UPPER)
+    probe.wait(lambda: rviz.line("preview")[:, 1].max() > 7, "the bent route")
+    assert not run.labels
+    let_go()
+    assert run.label(1).point == pytest.approx(UPPER)
+    shown(WEST, EAST, 1)
+    rviz.choose("Undo")
+    shown(WEST, EAST, 0)
+    rviz.choose("Redo")
+    assert not run.label(3).undone
+    shown(WEST, EAST, 1)
+    rviz.push("buttons", "accept")
+    assert run.label(4).kind == "accepted"
+
+    request, learned = run.request(), probe.watch(topics.LEARNED)
+    probe.wait(lambda: learned and learned[-1].labels == 2)
+    probe.publish(topics.LEARNED, to_learned(Learned((AISLE,)), request.tick, 2))
+    probe.wait(lambda: ("one way", 0) in rviz.rules and "tags" in rviz.markers)
+    probe.wait(lambda: rviz.markers["tags"].controls[0].name == f"select {AISLE.id}")
+    rviz.push("tags", f"select {AISLE.id}")
+    rviz.reads("3: click by <b>Zoe</b>")
+    rviz.choose("Forget this area")
+    assert run.label(5).kind == "forget"
+    stack.interrupt()
+
+
+def test_a_replay_is_steered_from_the_menu(processes, probe):
+    stack = processes.ahirl(
+        "bag", "play", released_bag("hall"), "--rate", 0.01, "--port", 0, "--namespace", "/"
+    )
+    rviz = RvizClient(probe)
+    rviz.choose("Pause")
+    rviz.reads("Replay, paused")
+    assert "Undo" not in [entry.title for entry in rviz.floor.menu_entries]
+    rviz.choose("Episode 4")
+    rviz.reads("episode 4")
+    rviz.choose("Previous episode")
+    rviz.reads("episode 3")
+    rviz.choose("Finish")
+    stack.finish()
+
+
 def test_the_status_names_a_missing_node(processes, probe, tmp_path):
     members = graph.teaching(Teach.of(run=str(tmp_path / "run"), operator="rviz")).members
     (controller,) = (member for member in members if member.executable == "controller")
@@ -188,7 +268,7 @@ def test_viewers_follow_a_replay_and_survive_wrong_messages(processes, probe):
 
     def play(number, labels):
         tick = convert.to_tick("bag", number)
-        state = msg.State(tick=tick, qpos=ANT.standing(task.start))
+        state = convert.to_state(tick, Time(), ANT.standing(task.start), np.zeros(ANT.nv))
         world, goal = convert.to_world(task.world), convert.floats(task.goal)
         probe.publish(
             topics.STATUS,
@@ -196,7 +276,8 @@ def test_viewers_follow_a_replay_and_survive_wrong_messages(processes, probe):
                 tick=tick, turn="policy", teaching=True, labels=labels, label_budget=99, beta=1.0
             ),
         )
-        probe.publish(topics.EPISODE, msg.Episode(state=state, world=world, goal=goal))
+        robot = convert.to_robot(ANT)
+        probe.publish(topics.EPISODE, msg.Episode(state=state, world=world, robot=robot, goal=goal))
         probe.publish(topics.STATE, state)
         return tick
 
@@ -209,12 +290,14 @@ def test_viewers_follow_a_replay_and_survive_wrong_messages(processes, probe):
     nan = convert.floats([math.nan, math.inf])
     wrong = [
         (topics.EPISODE, msg.Episode(state=msg.State(tick=tick))),
-        (topics.STATE, msg.State(tick=tick, qpos=np.full(15, math.nan))),
+        (topics.STATE, msg.State(tick=tick, qpos=[math.nan] * 15, qvel=[0.0] * 14)),
         (topics.STATUS, msg.Status(tick=tick, turn="<b>")),
         (topics.SUBGOAL, msg.Subgoal(tick=tick, point=nan)),
         (topics.REQUEST, msg.Request(tick=tick, open=True, proposal=nan)),
         (topics.START, msg.Start(tick=tick, candidates=[1.0], scores=[1.0])),
         (topics.PACE, msg.Pace(speed=math.nan)),
+        (topics.PLAYBACK, msg.Playback(duration=math.inf)),
+        (topics.SCAN, LaserScan(angle_min=math.nan)),
         (topics.CLICKED_POINT, PointStamped(header=Header(frame_id="odom"))),
         (FEEDBACK, Feedback(marker_name="floor", event_type=Feedback.MENU_SELECT)),
     ]
@@ -225,9 +308,6 @@ def test_viewers_follow_a_replay_and_survive_wrong_messages(processes, probe):
 
     rviz.click(task.goal)
     rviz.reads("a replay takes no clicks")
-    probe.linger(0.3)
-    sent = len(clicks)
-    probe.linger(0.6)
-    assert len(clicks) == sent
+    assert not clicks
     for node in nodes:
         node.interrupt()

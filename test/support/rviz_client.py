@@ -1,15 +1,16 @@
 """A client that follows RViz's side of the interactive marker protocol."""
 
+from functools import partial
+
 import numpy as np
 from std_msgs.msg import Header
-from visualization_msgs.msg import InteractiveMarkerControl as Control
 from visualization_msgs.msg import InteractiveMarkerFeedback as Feedback
-from visualization_msgs.msg import InteractiveMarkerUpdate, Marker
+from visualization_msgs.msg import InteractiveMarkerUpdate, Marker, MarkerArray
 from visualization_msgs.srv import GetInteractiveMarkers
 
 from ahirl_core.ros import convert
 from ahirl_operator.ros.marker_server import FEEDBACK, SNAPSHOT, UPDATE
-from ahirl_operator.ros.scenery import SCENE
+from ahirl_operator.ros.scenery import RULES, SCENE
 
 
 class RvizClient:
@@ -17,11 +18,16 @@ class RvizClient:
 
     def __init__(self, probe, name="/rviz"):
         self._probe, self._name = probe, name
-        self.markers, self.scenery = {}, {}
+        self.markers, self.scenery, self.rules = {}, {}, {}
         self._sequence, self._early = None, []
         self._subscriptions = [
             probe.node.create_subscription(UPDATE.type, UPDATE.name, self._on_update, 100),
-            probe.node.create_subscription(SCENE.type, SCENE.name, self._on_scenery, 100),
+            *(
+                probe.node.create_subscription(
+                    MarkerArray, topic.name, partial(_show, shown), topic.qos
+                )
+                for topic, shown in ((SCENE, self.scenery), (RULES, self.rules))
+            ),
         ]
         probe.wait(self._subscriptions[0].get_publisher_count, "the marker server")
         probe.publish(FEEDBACK, Feedback(client_id=name))
@@ -35,11 +41,11 @@ class RvizClient:
 
     @property
     def floor(self):
-        return self._find(Control.BUTTON)
+        return self.markers.get("floor")
 
     @property
     def handle(self):
-        return self._find(Control.MOVE_PLANE)
+        return self.markers.get("subgoal")
 
     @property
     def status(self):
@@ -49,8 +55,12 @@ class RvizClient:
         self._probe.wait(lambda: text in self.status, f"{text!r} in the status")
 
     def proposal(self):
-        position = self._probe.wait(lambda: self.handle, "a proposal").pose.position
-        return np.array([position.x, position.y])
+        return _place(self._probe.wait(lambda: self.handle, "a proposal"))
+
+    def line(self, name):
+        """Return the points of a line that is drawn."""
+        marker = self._probe.wait(lambda: self.scenery.get((name, 0)), f"the {name}")
+        return _place(marker) + [(each.x, each.y) for each in marker.points]
 
     def press(self, point):
         self.send(self.floor, Feedback.POSE_UPDATE, Feedback.MOUSE_DOWN, cursor=point)
@@ -63,24 +73,40 @@ class RvizClient:
         self.press(point)
         self.release(point)
 
+    def hold(self, name, start, end):
+        """Drag a marker from one point toward another, and return what lets it go."""
+        marker = self._probe.wait(lambda: self.markers.get(name), f"the marker {name}")
+        home = _place(marker)
+        self.send(marker, Feedback.POSE_UPDATE, Feedback.MOUSE_DOWN, cursor=start, pose=home)
+        for pose in np.linspace(home, home + end - start, 5):
+            self.send(marker, Feedback.POSE_UPDATE, pose=pose)
+        return partial(
+            self.send, marker, Feedback.POSE_UPDATE, Feedback.MOUSE_UP, cursor=end, pose=pose
+        )
+
     def drag(self, point):
-        start, handle = self.proposal(), self.handle
-        self.send(handle, Feedback.POSE_UPDATE, Feedback.MOUSE_DOWN, cursor=start, pose=start)
-        for place in np.linspace(start, point, 20):
-            self.send(handle, Feedback.POSE_UPDATE, pose=place)
-        self.send(handle, Feedback.POSE_UPDATE, Feedback.MOUSE_UP, cursor=point, pose=point)
+        self.hold("subgoal", self.proposal(), point)()
+
+    def push(self, name, control):
+        """Click one control of a marker."""
+        marker, events = self.markers[name], (Feedback.MOUSE_DOWN, Feedback.BUTTON_CLICK)
+        assert control in [each.name for each in marker.controls]
+        self.send(marker, *events, Feedback.MOUSE_UP, cursor=_place(marker), control=control)
 
     def choose(self, title):
-        (entry,) = (each for each in self.floor.menu_entries if each.title == title)
+        def find():
+            return next((each for each in self.floor.menu_entries if each.title == title), None)
+
+        entry = self._probe.wait(find, f"{title} in the menu")
         self.send(self.floor, Feedback.MENU_SELECT, menu_entry_id=entry.id)
 
-    def send(self, marker, *events, cursor=None, pose=(0, 0), frame="map", **fields):
+    def send(self, marker, *events, cursor=None, pose=(0, 0), frame="map", control="", **fields):
         for event in events:
             feedback = Feedback(
                 header=Header(frame_id=frame),
                 client_id=self._name,
                 marker_name=marker.name,
-                control_name=marker.controls[0].name,
+                control_name=control or marker.controls[0].name,
                 event_type=event,
                 pose=convert.to_pose(*pose),
                 mouse_point=convert.to_point(*((0, 0) if cursor is None else cursor), 0.05),
@@ -92,12 +118,6 @@ class RvizClient:
     def close(self):
         for subscription in self._subscriptions:
             self._probe.node.destroy_subscription(subscription)
-
-    def _find(self, mode):
-        found = (
-            each for each in self.markers.values() if each.controls[0].interaction_mode == mode
-        )
-        return next(found, None)
 
     def _on_update(self, update):
         if self._early is not None:
@@ -120,10 +140,14 @@ class RvizClient:
             assert marker.header == Header(frame_id="map")
             self.markers[marker.name] = marker
 
-    def _on_scenery(self, array):
-        assert len({(each.ns, each.id) for each in array.markers}) == len(array.markers)
-        for marker in array.markers:
-            assert marker.text.isascii()
-            self.scenery[marker.ns, marker.id] = marker
-            if marker.action == Marker.DELETE:
-                del self.scenery[marker.ns, marker.id]
+
+def _show(shown, array):
+    assert len({(each.ns, each.id) for each in array.markers}) == len(array.markers)
+    assert array.markers[0].action == Marker.DELETEALL  # so that any message may be skipped
+    assert all(marker.text.isascii() for marker in array.markers)
+    shown.clear()
+    shown.update({(marker.ns, marker.id): marker for marker in array.markers[1:]})
+
+
+def _place(marker):
+    return np.array([marker.pose.position.x, marker.pose.position.y])

@@ -6,8 +6,14 @@ import re
 import numpy as np
 
 from ahirl_core.packing import unpack_world
+from ahirl_core.polylines import resample
 from ahirl_core.ros import topics
 from support.processes import wait_until
+
+# Two aisles round a block, 20 x 10 m. The short way between the ends is by the lower one.
+_WALL, _AISLE, _BLOCK = f"{'#' * 20}\n", f"#{'.' * 18}#\n", f"#....{'#' * 10}....#\n"
+AISLES = _WALL + 3 * _AISLE + 2 * _BLOCK + 3 * _AISLE + _WALL
+WEST, EAST, UPPER, BLOCK = (2.5, 3.0), (17.5, 3.0), (10.0, 7.5), (10.0, 5.0)
 
 
 class Run:
@@ -39,6 +45,17 @@ class Run:
         )
         return request
 
+    def route(self, start, goal, labels):
+        """Wait for the question about the route between two points after so many labels."""
+
+        def is_asked():
+            status, request = self.statuses[-1], self.requests[-1]
+            now = (status.turn, status.labels, status.tick) == ("asking", labels, request.tick)
+            return now and np.allclose([request.position, request.goal], [start, goal], atol=0.2)
+
+        self._probe.wait(lambda: self.statuses and self.requests and is_asked(), "the route")
+        return np.reshape(self.requests[-1].route, (-1, 2))
+
     def label(self, count):
         """Wait for so many messages on `label`, and return the last."""
         self._probe.wait(lambda: len(self.labels) >= count, f"label {count}")
@@ -51,6 +68,11 @@ class Run:
         ring = (near + distance * np.column_stack([np.cos(angles), np.sin(angles)])).tolist()
         apart = [each for each in ring if all(math.dist(each, other) > 0.8 for other in avoid)]
         return np.array(max(apart, key=world.clearance_at))
+
+
+def middle_of(route):
+    points = resample(route, 0.1)
+    return points[len(points) // 2]
 
 
 def address_of(stack):

@@ -1,104 +1,124 @@
-"""The interactive markers: the floor to click, the proposal to drag, and a cover for the ant."""
+"""The interactive markers: unseen shapes over the scene that take the pointer, and their menu.
+
+RViz gives every event over such a shape to it, the wheel's too. So they cover no more of the map
+than they must, and the camera has the rest.
+"""
 
 import math
-from functools import lru_cache
+from dataclasses import replace
 
 import numpy as np
 from std_msgs.msg import Header
-from visualization_msgs.msg import InteractiveMarker, InteractiveMarkerControl, Marker, MenuEntry
+from visualization_msgs.msg import InteractiveMarker, InteractiveMarkerControl, MenuEntry
 
-from ahirl_core.arrays import Point
+from ahirl_core.arrays import Floats
+from ahirl_core.polylines import resample
 from ahirl_core.ros import convert
-from ahirl_core.world import World
-from ahirl_operator import drawing
-from ahirl_operator.captions import SPEEDS
-from ahirl_operator.ros.scenery import to_colour, to_marker
-from ahirl_sim import ant
+from ahirl_operator import drawing, gestures, layout
+from ahirl_operator.actions import BUTTONS, SELECTION, SPEED, SPEEDS, Action
+from ahirl_operator.ros.scenery import to_marker
+from ahirl_operator.scene import Scene
+from ahirl_operator.shapes import Form, Shape, bars, fans, rows
 
-FLOOR, SUBGOAL, COVER = "floor", "subgoal", "ant"
+FLOOR, PANEL, TAGS = "floor", "buttons", "tags"
+DRAGGED = (gestures.ROUTE, gestures.PROPOSAL, gestures.START, gestures.GOAL)
+HEIGHTS = {FLOOR: 0.05, PANEL: 0.06, gestures.ROUTE: 0.06, TAGS: 0.07} | dict.fromkeys(
+    DRAGGED[1:], 0.08
+)
+REACH = 4.5  # m round the robot in which the floor takes clicks
 MARGIN = 1.0  # m beyond the map in which a click is still heard, and refused
-# An entry's id is its place here, from 1.
-MENU = ("Accept", "Undo", "Skip episode", "Pause", "Speed", "Finish", *SPEEDS)
-_SKIN = 0.04  # m
-_TEACHING_ONLY = ("Accept", "Undo")
+# The first of the menu's ids, from 1. Each other entry gets the next one when it first appears.
+_FIRST_ENTRIES = ("accept", "undo", "skip", "pause", SPEED, "finish")
 
 
-@lru_cache(maxsize=1)
-def floor(world: World, teaching: bool, paused: bool) -> InteractiveMarker:
-    """Return an unseen sheet over the map, with the walls, which would swallow clicks elsewhere."""
-    height, width = (count * world.cell for count in world.walls.shape)
-    x, y = world.to_map((width / 2, height / 2))
-    sheet = Marker(
-        type=Marker.CUBE,
-        pose=convert.to_pose(x, y, world.origin[2], drawing.FLOOR_TOP - 0.005),
-        scale=convert.to_vector(width + 2 * MARGIN, height + 2 * MARGIN, 0.01),
-    )
-    control = InteractiveMarkerControl(
-        interaction_mode=InteractiveMarkerControl.BUTTON,
-        markers=[sheet, to_marker(drawing.walls(world))],
-    )
-    return _marker(FLOOR, (0.0, 0.0), control, teaching, paused)
+def reach_centre(scene: Scene) -> Floats | None:
+    """Return the middle of the disc that takes clicks, if there is one. It moves in steps."""
+    if not scene.live or scene.by_routes or (body := scene.episode.body) is None:
+        return None
+    return np.round(body[:2])
 
 
-@lru_cache(maxsize=1)
-def subgoal(world: World, proposal: Point, paused: bool) -> InteractiveMarker:
-    """Return the proposal's handle."""
-    size = 2 * drawing.PROPOSAL_RADIUS
-    handle = Marker(
-        type=Marker.CYLINDER,
-        pose=convert.to_pose(0, 0, z=drawing.proposal_height(world, proposal)),
-        scale=convert.to_vector(size, size, 0.1),
-        color=to_colour(drawing.PROPOSAL),
-    )
-    control = InteractiveMarkerControl(
-        interaction_mode=InteractiveMarkerControl.MOVE_PLANE,
-        orientation=convert.to_quaternion(math.sqrt(0.5), 0, math.sqrt(0.5), 0),  # x is up
-        markers=[handle],
-    )
-    return _marker(SUBGOAL, proposal, control, True, paused)
+def targets(scene: Scene, *, whole_floor: bool) -> dict[str, list[Shape]]:
+    """Return each marker's shapes, which become its controls."""
+    if (task := scene.episode.task) is None:
+        return {}
+    places = layout.of(scene)
+    # The status lines always count as floor, so that there is a place for the menu.
+    half = places.pixel * np.array([[layout.VIEW[0] / 2, 0]])
+    floor = [bars(places.status - half, places.status + half, 3 * layout.PITCH * places.pixel)]
+    if whole_floor:
+        width, height = task.world.extent
+        ends = task.world.to_map([(-MARGIN, height / 2), (width + MARGIN, height / 2)])
+        floor.append(bars(ends[:1], ends[1:], height + 2 * MARGIN))
+    elif (centre := reach_centre(scene)) is not None:
+        floor.append(fans(rows(centre), REACH))
+    found = {FLOOR: [Shape(FLOOR, Form.TRIANGLES, np.vstack(floor))]}
+    for action, triangles in layout.buttons(scene):
+        found.setdefault(PANEL, []).append(Shape(action.name, Form.TRIANGLES, triangles))
+    for handle in drawing.handles(scene):
+        if handle.form is Form.LINE:  # RViz would stand a line up to face the camera
+            width = handle.pixels * places.pixel
+            spine = resample(handle.points, width / 2)  # the bars overlap, so a bend leaves no gap
+            spine = np.vstack([spine[0], spine])
+            handle = Shape(handle.name, Form.TRIANGLES, bars(spine[:-2], spine[2:], width))
+        found.setdefault(handle.name if handle.name in DRAGGED else TAGS, []).append(handle)
+    return found
 
 
-@lru_cache(maxsize=1)
-def cover(qpos: tuple[float, ...], teaching: bool, paused: bool) -> InteractiveMarker:
-    """Return an unseen skin over the standing ant, whose model would swallow clicks."""
-    torso, limb = 2 * ant.TORSO_RADIUS + _SKIN, 2 * ant.LEG_RADIUS + _SKIN
-    pose, scale = (
-        convert.to_pose(qpos[0], qpos[1], z=qpos[2]),
-        convert.to_vector(torso, torso, torso),
-    )
-    shapes = [Marker(type=Marker.SPHERE, pose=pose, scale=scale)]
-    for start, end in drawing.legs(np.array(qpos)):
-        length = math.dist(start, end)
-        x, y, z = (end - start) / math.copysign(length, end[2] - start[2])
-        turn = np.array([1 + z, -y, x, 0])  # from the z axis to the segment
-        shape = Marker(type=Marker.CYLINDER, scale=convert.to_vector(limb, limb, length + limb))
-        shape.pose.position = convert.to_point(*(start + end) / 2)
-        shape.pose.orientation = convert.to_quaternion(*turn / np.linalg.norm(turn))
-        shapes.append(shape)
-    control = InteractiveMarkerControl(
-        interaction_mode=InteractiveMarkerControl.BUTTON, markers=shapes
-    )
-    return _marker(COVER, (0.0, 0.0), control, teaching, paused)
+class Menu:
+    """An entry keeps its id, so that a menu that was opened a while ago does what it says."""
+
+    def __init__(self) -> None:
+        self._names = [*_FIRST_ENTRIES, *(f"speed {speed:g}" for speed in SPEEDS.values())]
+
+    def entries(self, actions: list[Action]) -> list[MenuEntry]:
+        """Return an entry for each action, and a submenu for each group of them."""
+        entries: dict[str, MenuEntry] = {}
+        for action in sorted(actions, key=lambda each: each.group not in (BUTTONS, SELECTION)):
+            parent = 0 if action.group in (BUTTONS, SELECTION) else self._id(action.group)
+            if parent:
+                entries.setdefault(action.group, MenuEntry(id=parent, title=action.group))
+            title = f"[x] {action.title}" if action.chosen else action.title
+            entries[action.name] = MenuEntry(
+                id=self._id(action.name), parent_id=parent, title=title
+            )
+        return list(entries.values())
+
+    def name_of(self, entry: int) -> str:
+        """Return the name of an entry's action, or nothing if there never was such an entry."""
+        return self._names[entry - 1] if 1 <= entry <= len(self._names) else ""
+
+    def _id(self, name: str) -> int:
+        if name not in self._names:
+            self._names.append(name)
+        return self._names.index(name) + 1
 
 
-def _marker(
-    name: str, point: Point, control: InteractiveMarkerControl, teaching: bool, paused: bool
+def to_interactive(
+    name: str, shapes: list[Shape], pixel: float, menu: list[MenuEntry]
 ) -> InteractiveMarker:
-    control.name, control.always_visible = name, True
-    menu = [
-        MenuEntry(
-            id=number,
-            parent_id=MENU.index("Speed") + 1 if title in SPEEDS else 0,
-            title=f"[x] {title}" if paused and title == "Pause" else title,
+    """Make a marker that lies at its first shape's first point."""
+    place = shapes[0].points[0]
+    controls = []
+    for shape in shapes:
+        unseen = replace(shape, points=shape.points - place, opacity=0.0)
+        control = InteractiveMarkerControl(
+            name=shape.name,
+            always_visible=True,
+            interaction_mode=InteractiveMarkerControl.BUTTON,
+            markers=[to_marker(unseen, pixel, HEIGHTS[name])],
         )
-        for number, title in enumerate(MENU, start=1)
-        if teaching or title not in _TEACHING_ONLY
-    ]
+        if name in DRAGGED:
+            control.interaction_mode = InteractiveMarkerControl.MOVE_PLANE
+            control.orientation = convert.to_quaternion(
+                math.sqrt(0.5), 0, math.sqrt(0.5), 0
+            )  # x up
+        controls.append(control)
     return InteractiveMarker(
         header=Header(frame_id=convert.MAP_FRAME),  # with no stamp, which needs no clock or tf
         name=name,
-        pose=convert.to_pose(*point),
+        pose=convert.to_pose(*place),
         scale=1.0,
-        controls=[control],
+        controls=controls,
         menu_entries=menu,
     )

@@ -47,8 +47,8 @@ class MarkerServer:
         """How many are listening."""
         return int(self._updates.get_subscription_count())
 
-    def update(self, *, whole: bool = False) -> None:
-        """Send what has changed, or with `whole` every marker."""
+    def update(self, *, whole: bool = False) -> bool:
+        """Send what has changed, or with `whole` every marker. Tell whether anything was sent."""
         before, self._shown = self._shown, {marker.name: marker for marker in self._markers()}
         changed = [
             each for name, each in self._shown.items() if whole or before.get(name) is not each
@@ -63,6 +63,7 @@ class MarkerServer:
                 erases=erased,
             )
             self._updates.publish(update)
+        return bool(changed or erased)
 
     def _on_snapshot(self, *_: object) -> GetInteractiveMarkers.Response:
         self.update()

@@ -4,84 +4,88 @@ from functools import partial
 from typing import Any
 
 import numpy as np
-from nav_msgs.msg import OccupancyGrid, Path
+from nav_msgs.msg import OccupancyGrid
 from sensor_msgs.msg import Image
 
 from ahirl_core.arrays import Array
 from ahirl_core.errors import InputError
 from ahirl_core.ros import convert, topics
 from ahirl_core.ros.node import run
-from ahirl_core.world import World
+from ahirl_msgs import msg
+from ahirl_operator.gestures import Control
 from ahirl_operator.ros.viewer import Viewer
-from ahirl_operator.web.canvas import Heat
-from ahirl_operator.web.page import Page
-from ahirl_operator.web.panel import LAYERS
+from ahirl_operator.web import parts
+from ahirl_operator.web.events import Event
+from ahirl_operator.web.server import Server
 
-_LAYERS = {
-    LAYERS[0]: (topics.COST, (225, 45, 40)),
-    LAYERS[1]: (topics.UNCERTAINTY, (110, 50, 220)),
-}
-_NO_ROUTE = np.zeros((0, 2))
+_HEAT_TOPICS = dict(zip(parts.LAYERS, (topics.COST, topics.UNCERTAINTY), strict=True))
 
 
 class PageNode(Viewer):
-    """Asks for the route and a heat map only once someone looks: they cost the policy time."""
+    """Asks for a heat map only once a tab shows it, since it costs the policy node time."""
 
     def __init__(self, **options: Any) -> None:
         super().__init__("page", "web", **options)
         port = self.setting("port", 8080, "The page's port; if it is taken, the next free one")
         if type(port) is not int or not 0 <= port < 2**16:
             raise InputError(f"port must be a whole number from 0 to 65535, not {port!r}")
-        self._page = Page(self, port)
-        self._route = _NO_ROUTE
-        self._heat: dict[str, Heat | None] = {}  # by layer, of those that were asked for
-        self._world: World | None = None
+        self._images: dict[str, str] = {}  # the parts that hold heat maps and pictures
         self._pictures: dict[str, Array] = {}
-        self._was_watched = False
-        self.get_logger().info(f"the page is at {self._page.server.address}")
+        self._server = Server(port, partial(self.soon, self._on_event))
+        self.get_logger().info(f"the page is at {self._server.address}")
+
+    @property
+    def watched(self) -> bool:
+        """Whether a browser has the page open."""
+        return bool(self._server.tabs)
+
+    def first_watched(self) -> None:
+        """Subscribe to the camera's pictures too."""
+        super().first_watched()
+        for topic in (topics.ORIGINAL, topics.RECONSTRUCTION):
+            self.listen(topic, partial(self._on_picture, topic.name))
 
     def draw(self) -> None:
-        """Update the page, if a browser has it open."""
-        self._follow_world()
-        if not self._page.watched:
-            return
-        if not self._was_watched:
-            self._was_watched = True
-            self.listen(topics.ROUTE, self._on_route)
-            for topic in (topics.ORIGINAL, topics.RECONSTRUCTION):
-                self.listen(topic, partial(self._on_picture, topic.name))
-        if (layer := self._page.panel.layer.value) in _LAYERS and layer not in self._heat:
-            self._heat[layer] = None
-            self.listen(_LAYERS[layer][0], partial(self._on_heat, layer))
-        self._page.draw(self._route, self._heat.get(layer))
+        """Update the page."""
+        self._server.show(parts.parts(self.scene, self.gestures.moment) | self._images)
 
     def close(self) -> None:
-        """Stop serving the page."""
-        self._page.server.stop()
+        """Show how the run ended, and stop serving the page."""
+        if self.watched:
+            self.draw()
+        self._server.stop()
 
-    def _follow_world(self) -> None:
-        """Forget the route and the heat of the last maze."""
-        if (task := self.scene.episode.task) and task.world is not self._world:
-            if self._world:
-                self._route, self._heat = _NO_ROUTE, dict.fromkeys(self._heat)
-            self._world = task.world
-
-    def _on_route(self, path: Path) -> None:
-        points = [convert.point_of(path.header, each.pose.position) for each in path.poses]
-        self._follow_world()
-        self._route = np.reshape([convert.finite(point, "the route") for point in points], (-1, 2))
+    def _on_event(self, tab: int, text: str | None) -> None:
+        try:
+            event = Event(type="cancel") if text is None else Event.parse(text)
+        except InputError as error:
+            self.get_logger().error(str(error), throttle_duration_sec=1.0)
+            return
+        event.pass_to(self.gestures, tab)
+        if event.type == "seek" and self.scene.playback:
+            self.send(Control(msg.PlaybackCommand.SEEK, event.position))
+        elif event.type == "layer" and event.name in _HEAT_TOPICS.keys() - self._images.keys():
+            self._images[event.name] = "null"
+            self.listen(_HEAT_TOPICS[event.name], partial(self._on_heat, event.name))
         self.changed()
 
     def _on_picture(self, name: str, image: Image) -> None:
         self._pictures[name] = convert.rgb_of(image.data, image.width, image.height)
-        self._page.panel.show_pictures(dict(sorted(self._pictures.items())))
+        self._images["pictures"] = parts.pictures(self._pictures)
+        self.changed()
 
-    def _on_heat(self, layer: str, grid: OccupancyGrid) -> None:
-        if len(grid.data) != grid.info.height * grid.info.width:
+    def _on_heat(self, name: str, grid: OccupancyGrid) -> None:
+        info = grid.info
+        if len(grid.data) != info.height * info.width:
             raise InputError("its data is not as long as its width times its height")
-        values = np.array(grid.data, np.int8).reshape(grid.info.height, grid.info.width)
-        self._follow_world()
-        self._heat[layer] = Heat(values, _LAYERS[layer][1])
+        values = np.array(grid.data, np.int8).reshape(info.height, info.width)
+        placement = (
+            (info.resolution, *convert.pose_of(grid.header, info.origin))
+            if values.size
+            else (0,) * 4
+        )
+        cell, *origin = convert.finite(placement, "its place")
+        self._images[name] = parts.heat(name, values, cell, tuple(origin))
         self.changed()
 
 

@@ -1,8 +1,11 @@
-"""The markers that are only looked at: what lies on the floor, the status lines and the legend."""
+"""The markers that are only looked at.
 
-import textwrap
+RViz reads one message of a topic for each frame that it draws. So each message here is the whole
+picture and only the newest is kept: a slow RViz skips pictures, and never falls behind.
+"""
+
 import time
-import unicodedata
+from collections import Counter
 
 import numpy as np
 from rclpy.qos import DurabilityPolicy, QoSProfile
@@ -12,115 +15,72 @@ from visualization_msgs.msg import Marker, MarkerArray
 from ahirl_core.ros import convert
 from ahirl_core.ros.node import GraphNode
 from ahirl_core.ros.topics import Topic
-from ahirl_operator import drawing, layout
-from ahirl_operator.captions import captions
-from ahirl_operator.drawing import Colour, Shape
-from ahirl_operator.scene import Scene
+from ahirl_operator.shapes import Form, Shape, fans
 
-SCENE = Topic(
-    "scene", MarkerArray, QoSProfile(depth=10, durability=DurabilityPolicy.TRANSIENT_LOCAL)
-)
-REPEAT = 2.0  # s, since RViz forgets its markers when a replay's clock goes back
-_TONES = {
-    "plain": (235, 235, 235),
-    "prompt": drawing.PROPOSAL,
-    "good": (110, 231, 150),
-    "bad": (255, 120, 110),
+_NEWEST = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
+SCENE, RULES = Topic("scene", MarkerArray, _NEWEST), Topic("rules", MarkerArray, _NEWEST)
+REPEAT = 5.0  # s, since RViz forgets its markers when its clock goes back
+THICKNESS = 0.02  # m of height over which a topic's shapes are stacked
+MANY_DISCS = 24  # from which they are sent as points, which RViz draws square
+_TYPES = {
+    Form.LINE: Marker.LINE_STRIP,
+    Form.SEGMENTS: Marker.LINE_LIST,
+    Form.DISCS: Marker.POINTS,
 }
 
-_Text = tuple[str, Colour, float, float, float]  # with x, y and the height of a letter
 
-
-def to_colour(colour: Colour) -> ColorRGBA:
-    """Make an opaque colour."""
-    red, green, blue = (part / 255 for part in colour)
-    return ColorRGBA(r=red, g=green, b=blue, a=1.0)
-
-
-def to_marker(shape: Shape) -> Marker:
-    """Make a marker with no frame."""
-    return Marker(
-        type=Marker.LINE_STRIP if shape.width else Marker.TRIANGLE_LIST,
-        scale=convert.to_vector(shape.width, 0, 0) if shape.width else convert.to_vector(1, 1, 1),
-        color=to_colour(shape.colour),
-        points=[convert.to_point(*point) for point in shape.points.tolist()],
-    )
+def to_marker(shape: Shape, pixel: float, z: float) -> Marker:
+    """Make a marker with no frame, for a view in which a pixel is so many metres."""
+    width, points = max(shape.metres, shape.pixels * pixel), shape.points
+    red, green, blue = (part / 255 for part in shape.colour)
+    marker = Marker(color=ColorRGBA(r=red, g=green, b=blue, a=float(shape.opacity)))
+    marker.pose = convert.to_pose(*points[0], 0, z)  # RViz's floats are short for far-off origins
+    if shape.form is Form.TEXT:
+        marker.type, marker.text = Marker.TEXT_VIEW_FACING, shape.text
+        marker.scale = convert.to_vector(0.4 * width, 0, width)  # x is the width of a space
+        return marker
+    if shape.form is Form.DISCS and len(points) < MANY_DISCS:
+        points = fans(points, width / 2, corners=20 if len(points) == 1 else 8)
+    if shape.form is Form.TRIANGLES or points is not shape.points:
+        marker.type, marker.scale = Marker.TRIANGLE_LIST, convert.to_vector(1, 1, 1)
+    else:
+        marker.type = _TYPES[shape.form]
+        marker.scale = convert.to_vector(width, width * (shape.form is Form.DISCS), 0)
+    marker.points = [convert.to_point(x, y) for x, y in (points - shape.points[0]).tolist()]
+    return marker
 
 
 class Scenery:
-    """Publishes what has changed, and now and then everything."""
+    """Publishes one topic's shapes when they change."""
 
-    def __init__(self, node: GraphNode) -> None:
-        self._publisher = node.advertise(SCENE)
-        self._shapes: dict[str, Shape] = {}
-        self._texts: dict[tuple[str, int], _Text] = {}
-        self._markers: dict[tuple[str, int], Marker] = {}
-        self._subscribers, self._repeated_at = 0, 0.0
+    def __init__(self, node: GraphNode, topic: Topic, z: float) -> None:
+        """The shapes lie between `z` and `z + THICKNESS`."""
+        self._publisher, self._z = node.advertise(topic), z
+        self._shapes: list[Shape] = []
+        self._made: dict[tuple[str, int], tuple[Shape, Marker]] = {}
+        self._pixel, self._sent_at = 0.0, 0.0
 
-    def draw(self, scene: Scene) -> None:
-        """Show the scene, if anyone subscribes."""
-        before, self._subscribers = self._subscribers, self._publisher.get_subscription_count()
-        if not self._subscribers:
+    @property
+    def watched(self) -> bool:
+        """Whether anyone subscribes."""
+        return bool(self._publisher.get_subscription_count())
+
+    def draw(self, shapes: list[Shape], pixel: float) -> None:
+        """Show these shapes, and no others."""
+        recent = time.monotonic() - self._sent_at < REPEAT
+        if recent and (shapes, pixel) == (self._shapes, self._pixel):
             return
-        shapes, texts = drawing.shapes(scene), _texts(scene)
-        changed = {
-            (name, 0): to_marker(shape)
-            for name, shape in shapes.items()
-            if not shape.same_as(self._shapes.get(name))
-        } | {key: _to_text(*text) for key, text in texts.items() if text != self._texts.get(key)}
-        self._shapes, self._texts = shapes, texts
-        for key in self._markers.keys() - texts.keys() - {(name, 0) for name in shapes}:
-            del self._markers[key]
-            changed[key] = Marker(action=Marker.DELETE)
-        for key, marker in changed.items():
+        before, self._made = self._made if pixel == self._pixel else {}, {}
+        self._shapes, self._pixel, self._sent_at = shapes, pixel, time.monotonic()
+        counts: Counter[str] = Counter()
+        heights = np.linspace(self._z, self._z + THICKNESS, len(shapes)).tolist()
+        for shape, z in zip(shapes, heights, strict=True):
+            key = shape.name, counts[shape.name]
+            counts[shape.name] += 1
+            known = key in before and before[key][0] == shape
+            marker = before[key][1] if known else to_marker(shape, pixel, z)
             marker.header.frame_id, (marker.ns, marker.id) = convert.MAP_FRAME, key
-            if marker.action == Marker.ADD:
-                self._markers[key] = marker
-        if self._subscribers > before or time.monotonic() - self._repeated_at > REPEAT:
-            self._repeated_at, changed = time.monotonic(), changed | self._markers
-        if changed:
-            self._publisher.publish(MarkerArray(markers=list(changed.values())))
-
-
-def _texts(scene: Scene) -> dict[tuple[str, int], _Text]:
-    """Lay the text out beside the map, where it can't swallow a click."""
-    places = layout.around(scene.episode.task.world if scene.episode.task else None)
-    lines = [
-        (part, _TONES[tone])
-        for text, tone in captions(scene)
-        for part in textwrap.wrap(_ascii(text), layout.LINE_LETTERS)
-    ]
-    names = [
-        (_ascii(name)[: layout.NAME_LETTERS], _lighter(colour))
-        for name, colour in drawing.legend(scene)
-    ]
-    texts = {}
-    for name, entries, (x, y) in (
-        ("status", lines[: layout.LINES], places.status),
-        ("legend", names, places.legend),
-    ):
-        for row, (text, colour) in enumerate(entries):
-            texts[name, row] = text, colour, x, y - row * places.pitch, places.letter
-    return texts
-
-
-def _to_text(text: str, colour: Colour, x: float, y: float, letter: float) -> Marker:
-    return Marker(
-        type=Marker.TEXT_VIEW_FACING,
-        text=text,
-        pose=convert.to_pose(x, y),
-        scale=convert.to_vector(0.4 * letter, 0, letter),  # x is the width of a space
-        color=to_colour(colour),
-    )
-
-
-def _ascii(text: str) -> str:
-    """RViz looks glyphs up byte by byte."""
-    letters = unicodedata.normalize("NFKD", text)
-    kept = (each for each in letters if not unicodedata.combining(each))
-    return "".join(each if " " <= each <= "~" else "?" for each in kept).strip() or "?"
-
-
-def _lighter(colour: Colour) -> Colour:
-    red, green, blue = (np.array(colour) * 0.8 + 51).astype(int).tolist()
-    return red, green, blue
+            marker.pose.position.z = z
+            self._made[key] = shape, marker
+        markers = [marker for _, marker in self._made.values()]
+        self._publisher.publish(MarkerArray(markers=[Marker(action=Marker.DELETEALL), *markers]))
