@@ -15,10 +15,14 @@ from ahirl_core.roadmap import Roadmap
 from ahirl_core.world import World
 from ahirl_high_level.briefing import Briefing
 from ahirl_high_level.planner import habits, kinds, traffic
+from ahirl_high_level.planner.densities import spread
 from ahirl_high_level.planner.evidence import Option
 from ahirl_high_level.planner.fields import Fields
+from ahirl_high_level.planner.footing import Footing
 
 LOG_COST_RANGE = (-12.0, 12.0)
+DRIVEN_TRUST = 0.7  # of a recorded drive, beside the 1.5 of an accepted route
+NEARBY = 1.5  # m
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -77,7 +81,7 @@ class CostMap:
 
     terrain: Terrain
     weights: Weights
-    spreads: Floats | None = None  # of the weights of places, as a share of the prior's
+    footing: Footing | None = None  # the fit leaves it out, or each accepted route would win by it
 
     @property
     def roadmap(self) -> Roadmap:
@@ -112,13 +116,20 @@ class CostMap:
         return self._with_traffic(np.exp(log_cost + by_place))
 
     @cached_property
+    def doubt(self) -> Floats:
+        """Each move's doubt, from 0 to the 1 of ground that nobody accepted or drove."""
+        doubt = np.ones((len(self.roadmap), DIRECTIONS), np.float32)
+        if self.footing:
+            doubt -= self.footing.sure
+        if (driven := self.terrain.driven) is not None and len(driven):
+            doubt *= np.exp(-DRIVEN_TRUST * traffic.density(self.roadmap, driven))
+        return doubt
+
+    @cached_property
     def uncertainty(self) -> Floats:
-        """Each node's doubt about its place, from 0 to the 1 of a place that was never taught."""
-        if (fields := self.terrain.fields) is None or self.spreads is None:
-            return np.ones(len(self.roadmap))
-        squared = Fields(fields.splines.power(2), fields.profiles**2, fields.keys)
-        now, prior = (squared.log_cost(self.spreads**power).mean(axis=1) for power in (2, 0))
-        return np.sqrt((now + 1e-9) / (prior + 1e-9))
+        """Each node's doubt about its place, from 0 to 1 where no known route runs nearby."""
+        known = spread(self.roadmap, 1 - self.doubt, NEARBY).max(axis=1)
+        return np.asarray(np.exp(-known / 2))
 
     def route(self, start: Point, goal: Point) -> Floats:
         """Return the cheapest route, as rows of x and y."""
@@ -152,4 +163,6 @@ class CostMap:
     @cached_property
     def _by_place(self) -> Floats | None:
         fields, places = self.terrain.fields, self.weights.places
-        return None if fields is None or places is None else fields.log_cost(places)
+        if fields is None or places is None:
+            return None
+        return fields.log_cost(places) + (self.footing.log_cost if self.footing else 0)

@@ -21,7 +21,7 @@ from ahirl_core.arrays import Bools, Floats, Ints
 from ahirl_core.kernels import compiled
 from ahirl_core.roadmap import Roadmap
 
-AXES = 8  # along which the thin families lie, starting from the building's own
+AXES = 4  # along which the thin families lie, starting from the building's own
 CHANNELS = 2
 _FAINT = 0.03  # a knot's share at a node, under which it is left out
 _KEY_BITS = 28  # for each of a knot's two coordinates
@@ -87,12 +87,17 @@ class Fields(NamedTuple):
 
     def log_cost(self, weights: Floats) -> Floats:
         """Return [node, direction]."""
-        channels = self.splines @ weights.astype(np.float32)
+        channels = _gather(*self._parts, np.ascontiguousarray(weights, np.float32))
         return np.asarray(channels.reshape(-1, len(self.profiles)) @ self.profiles)
 
     def transposed(self, slopes: Floats) -> Floats:
         """Carry slopes given as [node, direction] back to the weights."""
-        return np.asarray(self.splines.T @ (slopes @ self.profiles.T).reshape(-1, CHANNELS))
+        by_channel = (slopes @ self.profiles.T).astype(np.float32, copy=False)
+        return _scatter(*self._parts, by_channel.reshape(-1, CHANNELS), len(self.keys))
+
+    @property
+    def _parts(self) -> tuple[Floats, Ints, Ints]:
+        return self.splines.data, self.splines.indices, self.splines.indptr
 
 
 def _lay_out(roadmap: Roadmap, axis: complex) -> Fields:
@@ -114,6 +119,32 @@ def _lay_out(roadmap: Roadmap, axis: complex) -> Fields:
     splines = csr_array(parts, (len(roadmap) * len(found), first))
     profiles = np.vstack([family.profile for family in found]).astype(np.float32)
     return Fields(splines, profiles, np.concatenate(keys))
+
+
+# SciPy's products with two columns take three times as long, and most of a fit is spent in them.
+@compiled
+def _gather(shares: Floats, knots: Ints, starts: Ints, weights: Floats) -> Floats:
+    found = np.empty((len(starts) - 1, CHANNELS), np.float32)
+    for row in range(len(found)):
+        first = second = np.float32(0)
+        for entry in range(np.uint32(starts[row]), np.uint32(starts[row + 1])):
+            knot = np.uint32(knots[entry])
+            first += shares[entry] * weights[knot, 0]
+            second += shares[entry] * weights[knot, 1]
+        found[row, 0], found[row, 1] = first, second
+    return found
+
+
+@compiled
+def _scatter(shares: Floats, knots: Ints, starts: Ints, values: Floats, count: int) -> Floats:
+    found = np.zeros((count, CHANNELS), np.float32)
+    for row in range(len(values)):
+        first, second = values[row, 0], values[row, 1]
+        for entry in range(np.uint32(starts[row]), np.uint32(starts[row + 1])):
+            knot = np.uint32(knots[entry])
+            found[knot, 0] += shares[entry] * first
+            found[knot, 1] += shares[entry] * second
+    return found
 
 
 @compiled

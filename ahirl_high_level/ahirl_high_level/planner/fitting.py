@@ -120,14 +120,6 @@ class Problem:
         mass = np.exp(losses.min(axis=1, keepdims=True) - losses) * np.gradient(OFFSETS)
         return np.asarray(mass / mass.sum(axis=1, keepdims=True))
 
-    def seen(self) -> Floats:
-        """Return [knot, channel]: the trodden metres that bear on each weight of a place."""
-        seen = np.zeros_like(self._prior.places)
-        if fields := self._fields:
-            squared = fields._replace(splines=fields.splines.power(2), profiles=fields.profiles**2)
-            seen[self._knots] = self._to_knots(self._trodden, squared)
-        return seen
-
     def _costs(self, flat: Floats) -> tuple[Floats, Floats]:
         """Return each column's cost, and the fields' log cost of each move."""
         own_kinds, own_habits, own_places = np.split(flat.astype(np.float32), self._ends)

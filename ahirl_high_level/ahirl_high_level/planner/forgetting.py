@@ -7,10 +7,10 @@ from scipy.sparse.linalg import LinearOperator, lsqr
 from ahirl_core.arrays import Bools, Floats
 from ahirl_core.kernels import DIRECTIONS, SPACING
 from ahirl_core.roadmap import Roadmap
-from ahirl_high_level.planner import traffic
 from ahirl_high_level.planner.cost_map import Terrain
+from ahirl_high_level.planner.densities import HEADING
 from ahirl_high_level.planner.fields import CHANNELS
-from ahirl_high_level.planner.memory import BEST, PRIOR, SEEN
+from ahirl_high_level.planner.memory import BEST, PRIOR
 
 MARGIN = 3  # cells about the outline that go with it, since a learned area fades out
 FIRMNESS = 4.0  # how much more an error counts inside the area than outside it
@@ -41,14 +41,13 @@ def without_area(terrain: Terrain, table: Floats, outline: Floats) -> Floats:
     change = lsqr(operator, (-firmness * taught * inside[:, None]).ravel(), 1.0, iter_lim=STEPS)[0]
     table = table.copy()
     table[[BEST, PRIOR]] = table[BEST] + spread(change)
-    table[SEEN:, touched] = 0
     return table
 
 
-def without_drives(terrain: Terrain, driven: Floats, outline: Floats) -> Floats:
-    """Return a flat table of drives without their metres within an outline."""
-    rows, roadmap = driven.reshape(-1, traffic.COLUMNS), terrain.roadmap
-    return rows[~_within(roadmap, outline)[roadmap.nodes(rows[:, : traffic.HEADING])]].ravel()
+def without_rows(terrain: Terrain, table: Floats, columns: int, outline: Floats) -> Floats:
+    """Return a flat table of routes without their metres within an outline."""
+    rows, roadmap = table.reshape(-1, columns), terrain.roadmap
+    return rows[~_within(roadmap, outline)[roadmap.nodes(rows[:, :HEADING])]].ravel()
 
 
 def _within(roadmap: Roadmap, outline: Floats) -> Bools:

@@ -10,19 +10,18 @@ import numpy as np
 from scipy.special import logsumexp
 
 from ahirl_core.arrays import Floats
+from ahirl_core.roadmap import NoRouteError
 from ahirl_core.seeds import stream
 from ahirl_high_level.labels import Kind, Label
-from ahirl_high_level.planner import habits, kinds, routes, subgoals, trips
+from ahirl_high_level.planner import footing, habits, kinds, routes, subgoals, traffic, trips
 from ahirl_high_level.planner.cost_map import CostMap, Terrain, Weights
 from ahirl_high_level.planner.evidence import Evidence
 from ahirl_high_level.planner.fitting import OFFSETS, Problem
-from ahirl_high_level.planner.forgetting import without_area, without_drives
+from ahirl_high_level.planner.forgetting import without_area, without_rows
 from ahirl_high_level.planner.memory import (
     BEST,
     MEAN,
     PRIOR,
-    SEEN,
-    SEEN_BEFORE,
     SPREAD,
     Building,
     Memory,
@@ -37,6 +36,7 @@ DRAWS = 32  # over which a click's likelihood is averaged
 TRUST_RANGE = 8.0
 EMPHASIS = 2.0
 CONFLICT = 0.1
+SUBGOAL_VOUCHES = 0.5  # for the way to it, beside an accepted route
 REMEMBERED = 40  # surprises
 
 
@@ -59,6 +59,7 @@ class Update:
         elif briefing.permanent:
             self._axis = habits.main_axis(Terrain(world, briefing, (), None).roadmap)
         self._driven = self._building.driven if self._building else np.zeros(0)
+        self._answered = self._building.answered if self._building else np.zeros(0)
         self._terrain = Terrain(world, briefing, memory.floor_names, self._axis, self._driven)
         self._places: Floats | None = None
         if fields := self._terrain.fields:
@@ -75,10 +76,14 @@ class Update:
             self._forget()
         elif newest := self._new_evidence():
             changes = self._fit(newest)
+        if self._ground and label.kind.is_answer:
+            self._answered = self._with_answer()
         if self._axis is not None and self._terrain.fields and self._places is not None:
             keys, known = self._terrain.fields.keys, self._building
             building = Building.of(label.world, self._axis, keys, self._places, known)
-            self._buildings.insert(0, replace(building, driven=self._driven))
+            self._buildings.insert(
+                0, replace(building, driven=self._driven, answered=self._answered)
+            )
         return replace(
             memory,
             count=len(self._labels),
@@ -105,13 +110,35 @@ class Update:
         self._evidence = [each for each in self._evidence if each not in old]
         self._kinds[PRIOR], self._habits[PRIOR] = self._kinds[BEST], self._habits[BEST]
         if self._places is not None:
-            self._places[[PRIOR, SEEN_BEFORE]] = self._places[[BEST, SEEN]]
+            self._places[PRIOR] = self._places[BEST]
 
     def _forget(self) -> None:
         if self._places is not None and self._label.route is not None:
             self._retire(self._evidence)
             self._places = without_area(self._terrain, self._places, self._label.route)
-            self._driven = without_drives(self._terrain, self._driven, self._label.route)
+            self._driven = without_rows(
+                self._terrain, self._driven, traffic.COLUMNS, self._label.route
+            )
+            self._answered = without_rows(
+                self._terrain, self._answered, footing.COLUMNS, self._label.route
+            )
+
+    def _with_answer(self) -> Floats:
+        """Return the table of answered routes with what the label vouches for or turns down."""
+        label, costs = self._label, CostMap(self._terrain, self._weights(BEST))
+        known = footing.Footing(costs.roadmap, self._answered)
+        try:
+            if label.route is None:
+                return known.with_accepted(
+                    costs.route(label.position, label.point), SUBGOAL_VOUCHES
+                )
+            if label.kind is Kind.ACCEPTED:
+                return known.with_accepted(label.route)
+            if label.kind is not Kind.SKIPPED:
+                return known.with_rejected(label.route, routes.by_way_of(label, costs))
+        except NoRouteError:
+            pass
+        return self._answered
 
     def _new_evidence(self) -> Evidence | None:
         label, costs = self._label, CostMap(self._terrain, self._weights(BEST))
@@ -204,7 +231,6 @@ class Update:
         which = np.flatnonzero(touched).tolist()
         if self._places is not None:
             self._places[BEST] = best.places
-            self._places[SEEN] = np.maximum(self._places[SEEN_BEFORE], problem.seen())
         if not which:  # all the evidence lies on open floor
             return
         mass = problem.marginals(best, which)

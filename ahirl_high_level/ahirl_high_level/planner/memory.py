@@ -21,8 +21,7 @@ from ahirl_high_level.planner.habits import HABITS
 from ahirl_high_level.planner.kinds import WALL_WEIGHTS
 
 # The rows of a table of weights.
-BEST, PRIOR, SEEN, SEEN_BEFORE = range(4)  # of places
-MEAN, SPREAD, LOW, HIGH = range(2, 6)  # of kinds, after BEST and PRIOR
+BEST, PRIOR, MEAN, SPREAD, LOW, HIGH = range(6)  # places and habits have the first two
 UNTAUGHT_KIND = np.array([[0], [0], [0], [1], [-1.645], [1.645]])
 
 
@@ -36,11 +35,12 @@ class Building:
     keys: Ints  # of the knots that were taught, in order
     table: Floats  # [knot, row, channel], flat
     driven: Floats = field(default_factory=lambda: np.zeros(0))  # the table of `traffic`, flat
+    answered: Floats = field(default_factory=lambda: np.zeros(0))  # and that of `footing`
 
     @classmethod
     def empty(cls, world: World) -> Building:
         """Return a building about which nothing is known."""
-        return cls.of(world, 0j, np.zeros(0, np.int64), np.zeros((SEEN_BEFORE + 1, 0, CHANNELS)))
+        return cls.of(world, 0j, np.zeros(0, np.int64), np.zeros((PRIOR + 1, 0, CHANNELS)))
 
     @classmethod
     def of(
@@ -71,7 +71,7 @@ class Building:
 
     def at(self, keys: Ints) -> Floats:
         """Return [row, knot, channel] for any knots."""
-        table = np.zeros((len(keys), SEEN_BEFORE + 1, CHANNELS), np.float32)
+        table = np.zeros((len(keys), PRIOR + 1, CHANNELS), np.float32)
         if len(self.keys):
             index = np.minimum(np.searchsorted(self.keys, keys), len(self.keys) - 1)
             found = self.keys[index] == keys

@@ -19,13 +19,14 @@ from ahirl_core.world import World
 from ahirl_high_level.labels import Label
 from ahirl_high_level.planner import habits, kinds, selection
 from ahirl_high_level.planner.cost_map import CostMap, Terrain, Weights
+from ahirl_high_level.planner.footing import Footing
 from ahirl_high_level.planner.learning import Update
-from ahirl_high_level.planner.memory import BEST, HIGH, LOW, MEAN, SEEN, SPREAD, Memory
+from ahirl_high_level.planner.memory import BEST, HIGH, LOW, MEAN, SPREAD, Memory
 from ahirl_high_level.planner.plan import RoutePlan
 from ahirl_high_level.policy import Policy
 
 MEMBERS = 6
-CONVINCING = 8.0  # how quickly trodden metres narrow a weight of a place
+PLACE_DOUBT = 0.3  # of the prior's spread, by which the members differ on places
 CLEAR_SIDE = 1.25  # times the other half's cost, from which a side counts as preferred
 SETTLED_AFTER, SETTLED_SURPRISES = 20, 1
 
@@ -40,7 +41,7 @@ class Recognition(NamedTuple):
 class Planner(Policy):
     """The posterior over what an operator wants, and routes under its mean."""
 
-    version = 3
+    version = 4
     uses_velocity = False
     learns_routes = True
 
@@ -83,17 +84,16 @@ class Planner(Policy):
         weights = Weights(kinds=trust * memory.kinds[MEAN], habits=trust * memory.habits[BEST])
         costs = CostMap(terrain, weights)
         if building and terrain.fields:
-            table = building.at(terrain.fields.keys)
-            spreads = (1 + CONVINCING * table[SEEN]) ** -0.5
-            costs = CostMap(terrain, replace(weights, places=trust * table[BEST]), spreads)
+            places = trust * building.at(terrain.fields.keys)[BEST]
+            footing = Footing(terrain.roadmap, building.answered)
+            costs = CostMap(terrain, replace(weights, places=places), footing)
         self._latest.clear()
         self._latest[key] = costs
         return costs
 
     def disagreement(self, world: World, starts: Floats, goals: Floats) -> Floats:
-        """Return how much the members expect each task's route to lose against their own."""
-        costs = self.cost_map(world)
-        return selection.scores(costs, partial(self._members, costs), starts, goals)
+        """Return how much is in doubt on each task's route, and on the routes like it."""
+        return selection.scores(self.cost_map(world), starts, goals)
 
     @property
     def settled(self) -> bool:
@@ -141,10 +141,14 @@ class Planner(Policy):
         for _ in range(MEMBERS // 2):
             by_kind = table[SPREAD] * rng.standard_normal(len(mean.kinds))
             by_place = None
-            if costs.spreads is not None:
-                by_place = costs.spreads * rng.standard_normal(costs.spreads.shape, np.float32)
+            if mean.places is not None:
+                by_place = PLACE_DOUBT * rng.standard_normal(mean.places.shape, np.float32)
             for sign in (1, -1):
-                places = None if by_place is None else mean.places + sign * by_place
+                places = (
+                    None
+                    if by_place is None or mean.places is None
+                    else mean.places + sign * by_place
+                )
                 drawn = replace(mean, kinds=table[MEAN] + sign * by_kind, places=places)
-                members.append(CostMap(costs.terrain, drawn))
+                members.append(replace(costs, weights=drawn))
         return members

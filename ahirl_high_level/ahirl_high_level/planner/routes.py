@@ -6,6 +6,7 @@ says that the best route through it beats the one that was shown, and any that p
 
 import math
 from collections.abc import Sequence
+from itertools import pairwise
 
 import numpy as np
 from scipy import ndimage
@@ -74,20 +75,25 @@ def rival(route: Floats, costs: CostMap, margin: float) -> Option:
     return option._replace(margin=-math.log(discounted))
 
 
+def by_way_of(label: Label, costs: CostMap) -> Floats:
+    """Return the cheapest route through a click."""
+    legs = pairwise((label.position, label.point, label.goal))
+    return np.vstack([costs.roadmap.search(costs.searched, b, until=a).corners(a) for a, b in legs])
+
+
 def search(label: Label, costs: CostMap) -> list[Option]:
     """Return the routes that now matter most to an answer."""
     roadmap, start, click, goal = costs.roadmap, label.position, label.point, label.goal
     try:
         if label.kind is Kind.ACCEPTED and label.route is not None:
             return [rival(label.route, costs, ACCEPTED_MARGIN)]
-        there = roadmap.search(costs.searched, click, until=start).corners(start)
-        onward = roadmap.search(costs.searched, goal, until=click).corners(click)
+        through = by_way_of(label, costs)
         away = np.abs(roadmap.points @ (1, 1j) - complex(*click))
         closed = np.where(away < APART, np.float32(3), np.float32(1))[:, None]
         past = roadmap.search(costs.searched * closed, goal, until=start).corners(start)
     except NoRouteError:
         return []
-    options = [costs.terrain.option(np.vstack([there, onward]), odds=ODDS)]
+    options = [costs.terrain.option(through, odds=ODDS)]
     if polylines.distances(np.array([click]), past)[0] > APART / 2:
         options.append(costs.terrain.option(past, margin=CLICKED_MARGIN))
     return options

@@ -1,0 +1,89 @@
+"""The ground that an operator has vouched for, and the ground that they turned down.
+
+    sure = 1 - exp(-1.5 accepted)
+    log cost = - VOUCHED sure + (1 - sure) (SUSPECT (1 - exp(-rejected))
+                                            + ONCOMING (1 - exp(-1.5 accepted the other way)))
+
+Each count is a kernel density of routes. A rule has a sharp edge, which smooth fields can't place
+from a few comparisons. An accepted route is known to be allowed exactly where it runs; a rejected
+one is wrong somewhere; and a way that is allowed in one direction may be one-way.
+"""
+
+import math
+from functools import cached_property
+
+import numpy as np
+
+from ahirl_core import polylines
+from ahirl_core.arrays import Floats
+from ahirl_core.kernels import DIRECTIONS, SPACING
+from ahirl_core.roadmap import Roadmap
+from ahirl_high_level.planner.densities import HEADING, MAX_ROWS, Moves, alike, pieces, spread
+
+METRES = HEADING + 1  # the column of a row's weight, which is negative if it was rejected
+COLUMNS = METRES + 1
+
+VOUCHED, ONCOMING, SUSPECT = 0.45, 0.3, 0.7
+NEAR, BESIDE = 0.3, 0.5  # m: the kernels' standard deviations
+NARROW, WIDE = math.radians(35), math.radians(50)  # and those over headings
+LEFT = 0.4  # m from the better route, past which a rejected one is suspect
+SHARED = 0.0
+CONTRADICTED = 0.6  # m within which a newer answer outweighs an older one
+
+
+class Footing:
+    """A flat table of answered routes, on a roadmap."""
+
+    def __init__(self, roadmap: Roadmap, table: Floats) -> None:
+        self._roadmap, self._rows = roadmap, table.reshape(-1, COLUMNS)
+
+    @cached_property
+    def sure(self) -> Floats:
+        """[node, direction], from 0 where no accepted route runs to 1."""
+        return 1 - np.exp(-1.5 * self._density(1, NEAR, NARROW))
+
+    @cached_property
+    def log_cost(self) -> Floats:
+        """[node, direction], which is 0 where nothing was answered."""
+        oncoming = np.roll(self.sure, DIRECTIONS // 2, axis=1)
+        suspect = 1 - np.exp(-self._density(-1, BESIDE, WIDE))
+        return (1 - self.sure) * (SUSPECT * suspect + ONCOMING * oncoming) - VOUCHED * self.sure
+
+    def with_accepted(self, route: Floats, weight: float = 1.0) -> Floats:
+        """Return the table with an accepted route, which clears the suspicion along it."""
+        new = pieces(polylines.resample(route, SPACING)) * (1, 1, 1, weight)
+        return self._with(new, erased=min(weight, 1.0))
+
+    def with_rejected(self, route: Floats, better: Floats) -> Floats:
+        """Return the table with the parts of a route that a `better` one leaves.
+
+        If those parts were all vouched for, the operator has changed their mind about them.
+        """
+        new = pieces(polylines.resample(route, SPACING)) * (1, 1, 1, -1)
+        left = polylines.distances(new[:, :HEADING], better) > LEFT
+        if not left.any():
+            return self._rows.ravel()
+        vouched = float(Moves(self._roadmap, new[left]).read(self.sure).mean())
+        rows = self._with(new[left], erased=min(1.0, (vouched / 0.75) ** 2))
+        return np.append(rows, new[~left] * (1, 1, 1, SHARED)) if SHARED else rows
+
+    def _with(self, new: Floats, erased: float) -> Floats:
+        """Add rows, and take a share off the older rows that they contradict."""
+        rows = self._rows.copy()
+        near = np.minimum(self._of(new, np.abs(new[:, METRES]), CONTRADICTED, NARROW) * 1.5, 1)
+        against = np.sign(rows[:, METRES]) != np.sign(new[0, METRES])
+        rows[:, METRES] *= 1 - erased * against * self._moves.read(near)
+        return np.vstack([rows[np.abs(rows[:, METRES]) > 0.05 * SPACING], new])[-MAX_ROWS:].ravel()
+
+    @cached_property
+    def _moves(self) -> Moves:
+        return Moves(self._roadmap, self._rows)
+
+    def _density(self, sign: int, within: float, turn: float) -> Floats:
+        counts = self._moves.counts(np.maximum(sign * self._rows[:, METRES], 0))
+        return spread(self._roadmap, counts, within) @ alike(turn)
+
+    def _of(self, rows: Floats, metres: Floats, within: float, turn: float) -> Floats:
+        return spread(self._roadmap, Moves(self._roadmap, rows).counts(metres), within) @ alike(
+            turn
+        )
