@@ -42,3 +42,24 @@ def test_packing_loses_nothing(walls, origin):
 def test_a_bad_grid_is_refused(arguments):
     with pytest.raises(InputError):
         World.from_grid(*arguments)
+
+
+@pytest.mark.parametrize(
+    ("given", "cause"),
+    [
+        ({"walls": [[0, 0], [0]]}, "not all of one length"),
+        ({"floors": [[1]], "floor_names": "wet"}, "a list of names"),
+        ({"floors": [[256]], "floor_names": ["wet"]}, "from 0 to 1"),
+        ({"floors": [[0.5]], "floor_names": ["wet"]}, "whole numbers"),
+        ({"walls": np.zeros((251, 250))}, "250 x 250 m"),
+    ],
+)
+def test_a_wrong_grid_is_refused_with_its_cause(given, cause):
+    with pytest.raises(InputError, match=cause):
+        World.from_grid(**{"walls": [[0]]} | given)
+
+
+@pytest.mark.parametrize(("side", "cell"), [(2100, 0.1), (610, 0.255), (3000, 0.05), (250, 1)])
+def test_a_map_within_the_limit_is_taken_at_any_resolution(side, cell):
+    world = World.from_grid(np.zeros((side, side), bool), cell)
+    assert world.extent == pytest.approx(side * cell)

@@ -2,9 +2,13 @@ import numpy as np
 import pytest
 
 from ahirl.evaluation import Evaluation
+from ahirl_core.map_server import OccupancyMap
+from ahirl_core.robots import wheeled
+from ahirl_core.rules import SiteRules
 from ahirl_core.tasks import Outcome
 from ahirl_core.world import World
 from ahirl_core.worlds import Worlds
+from ahirl_high_level.labels import Kind
 from ahirl_high_level.settings import Settings
 from ahirl_operator.scripted import ScriptedOperator
 
@@ -32,6 +36,37 @@ def test_the_hidden_cost():
     costs = [operator.cost.score(HALL, np.array([(10, y), (12, y)])).cost for y in (0.625, 10)]
     assert costs == pytest.approx([2 + 60 * 0.675**2, 2])
     assert sorted(operator.multipliers.values()) == [0.5, 1, 1, 3, 8, 20]
+
+
+def test_waypoint_clicks_as_far_as_it_sees_and_lazy_only_where_it_must():
+    walls = np.zeros((21, 41))
+    walls[:14, 20] = 1
+    world, lazy = World.from_grid(walls), ScriptedOperator("lazy", 0)
+    x, y = ScriptedOperator("waypoint", 0).aim(world, GOAL, ANT, reach=2)
+    assert x > 20
+    assert y > 14
+    assert lazy.answer(world, GOAL, (19, 5), (19, 3), 0).kind is Kind.ACCEPTED
+    assert lazy.answer(world, GOAL, (19, 5), (22, 5), 0).kind is Kind.ASKED
+
+
+def test_a_route_is_accepted_corrected_or_given_up():
+    rules = SiteRules(OccupancyMap(np.full((1, 1), 100), 6.0, (17, 6, 0)))
+    operator = ScriptedOperator("scripted", 0, robot=wheeled(), rules=rules)
+    across, best = np.array([ANT, GOAL]), operator.cost.best_route(HALL, ANT, GOAL)
+    assert operator.cost.score(HALL, across).broken == pytest.approx(6, abs=0.1)
+    assert operator.cost.score(HALL, best).broken < 0.1
+    assert operator.answer_route(HALL, best, 0, 0).kind is Kind.ACCEPTED
+    assert operator.answer_route(HALL, across, 5, 0).kind is Kind.SKIPPED
+    points = np.array([operator.answer_route(HALL, across, 0, n).point for n in range(100)])
+    assert points[:, 1].mean() == pytest.approx(best[:, 1].max(), abs=0.05)
+    assert points[:, 1].std() == pytest.approx(0.15, rel=0.25)
+
+
+def test_on_a_map_every_floor_type_is_avoided():
+    world = World.from_grid(np.zeros((9, 9)), floors=np.ones((9, 9)), floor_names=["a"])
+    for seed in range(4):
+        cost = ScriptedOperator("scripted", seed, on_map=True).cost
+        assert cost.score(world, np.array([(4, 4), (5, 4)])).cost == pytest.approx(20)
 
 
 def test_steering_alone_it_crosses_rooms(controller):
