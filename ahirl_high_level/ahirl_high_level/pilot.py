@@ -43,7 +43,10 @@ class Pilot:
 
     def subgoal(self, step: int, qpos: Floats, qvel: Floats, senses: Senses | None = None) -> Point:
         """Return the subgoal for this step. Without `senses` the pilot keeps its own trail."""
-        self.senses = senses or self.senses.at((qpos.item(0), qpos.item(1)))
+        if senses:
+            self.senses = senses
+        elif type(self.plan).sensing is not Plan.sensing:  # a trail costs as much as the steering
+            self.senses = self.senses.at((qpos.item(0), qpos.item(1)))
         if self.is_due(step):
             plan = self.plan.sensing(self.senses)
             self._subgoal, self._until = plan.subgoal(qpos, qvel), step + plan.renewal
