@@ -13,12 +13,12 @@ from torch import Tensor
 from ahirl_core.arrays import Floats, Point
 from ahirl_core.world import World
 from ahirl_high_level.labels import Label
-from ahirl_high_level.networks.directions import ANGLES, size_of
+from ahirl_high_level.networks.directions import ANGLES
 from ahirl_high_level.networks.lidar import LidarPolicy
 from ahirl_operator.hidden_cost import HiddenCost
 from ahirl_operator.scripted import ScriptedOperator
 
-STEP = 1.5  # m, for the ant: an action is a straight walk of this length
+STEP = 1.5  # m: an action is a straight walk of this length
 WORST = 4.0  # the regret of an action is cut off here, and is this where the way is blocked
 
 
@@ -41,7 +41,7 @@ class Aggrevate(LidarPolicy):
 def regrets(cost: HiddenCost, world: World, position: Point, goal: Point) -> Floats:
     """Return Q_k - min Q, where Q_k is the cost of a step in direction k and of the way on."""
     routes, (x, y) = cost.routes_to(world, goal), np.subtract(goal, position)
-    angles, step = math.atan2(y, x) + ANGLES, min(STEP * size_of(cost.robot), math.hypot(x, y))
+    angles, step = math.atan2(y, x) + ANGLES, min(STEP, math.hypot(x, y))
     ends = position + step * np.column_stack([np.cos(angles), np.sin(angles)])
     costs = np.full(len(ANGLES), math.inf)
     for k, end in enumerate(ends):

@@ -19,13 +19,12 @@ from ahirl_high_level.networks.directions import (
     DIRECTIONS,
     DirectionNetwork,
     Situation,
-    size_of,
 )
 from ahirl_high_level.networks.ensemble import MEMBERS, apply_layer, draw_layer
 from ahirl_high_level.vision.views import SIDE, view_of
 from ahirl_low_level.threads import one_thread
 
-STEPS = np.array([0.4] * 6 + [0.8] * 10, np.float32)  # m between a ray's samples, for the ant
+STEPS = np.array([0.4] * 6 + [0.8] * 10, np.float32)  # m between a ray's samples
 RADII = np.cumsum(STEPS)
 SAMPLES = len(STEPS)
 PROBES = [1, 3, 5]  # the samples whose visibility is an input
@@ -47,10 +46,10 @@ class Cnn(DirectionNetwork):
     @classmethod
     def sense(cls, situation: Situation) -> Floats:
         """Return each ray's colours, the trail on it and its samples before the goal."""
-        world, size = situation.world, size_of(situation.briefing.robot)
+        world = situation.world
         picture = view_of(world, situation.briefing.view, cls.sees)
         angles = situation.bearing + ANGLES
-        rays = size * RADII[:, None] * np.stack([np.cos(angles), np.sin(angles)], axis=1)[:, None]
+        rays = RADII[:, None] * np.stack([np.cos(angles), np.sin(angles)], axis=1)[:, None]
         x, y = (world.to_grid(situation.qpos[:2] + rays) / world.extent).reshape(-1, 2).T
         pixels = np.array([1 - y, x]) * SIDE - 0.5
         colours = np.stack(
@@ -61,8 +60,8 @@ class Cnn(DirectionNetwork):
             axis=1,
         )
         apart = rays.reshape(-1, 2).view(complex) - situation.trail.astype(float).view(complex).T
-        marks = np.log1p(np.exp(-(apart.real**2 + apart.imag**2) / size**2).sum(axis=1))
-        goal = math.hypot(*situation.to_goal) / size
+        marks = np.log1p(np.exp(-(apart.real**2 + apart.imag**2)).sum(axis=1))
+        goal = math.hypot(*situation.to_goal)
         return np.column_stack(
             [
                 CONTRAST * colours.reshape(DIRECTIONS, -1),

@@ -17,7 +17,6 @@ from scipy.special import softmax
 from torch import Tensor
 
 from ahirl_core.arrays import Array, Floats, Point
-from ahirl_core.robots import ANT, Robot
 from ahirl_core.seeds import stream
 from ahirl_core.world import World
 from ahirl_high_level.briefing import Briefing
@@ -151,11 +150,6 @@ class DirectionNetwork(Ensemble):
     def plan(self, world: World, goal: Point) -> Plan:
         """Fix the goal."""
         return _DirectionPlan(self, world, goal)
-
-
-def size_of(robot: Robot) -> float:
-    """Return a robot's size beside the ant's. Inputs measure lengths in this unit."""
-    return robot.comfort / ANT.comfort
 
 
 def turned(points: Floats, angle: float) -> Floats:

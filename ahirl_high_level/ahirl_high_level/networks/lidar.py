@@ -12,7 +12,6 @@ from ahirl_high_level.networks.directions import (
     AT_GOAL,
     DirectionNetwork,
     Situation,
-    size_of,
     turned,
 )
 from ahirl_sim import lidar
@@ -34,16 +33,16 @@ class LidarPolicy(DirectionNetwork):
     @classmethod
     def sense(cls, situation: Situation) -> Floats:
         """Return `INPUTS`, each within a few units of 0."""
-        scan, size = situation.scan, size_of(situation.briefing.robot)
+        scan = situation.scan
         scan = lidar.scan(situation.world, situation.qpos) if scan is None else scan
-        ranges = np.minimum(scan, lidar.MAX_RANGE, dtype=float) / size
-        goal = math.hypot(*situation.to_goal) / size
+        ranges = np.minimum(scan, lidar.MAX_RANGE, dtype=float)
+        goal = math.hypot(*situation.to_goal)
         angles = _BEAMS + (float(heading(situation.qpos)) - situation.bearing)
-        trail = turned(situation.trail, -situation.bearing) / size
+        trail = turned(situation.trail, -situation.bearing)
 
         room = scan_inputs.room(ranges, angles, ANGLES)
         pointing = scan_inputs.toward(scan_inputs.openings(ranges, angles, goal, trail), ANGLES)
-        in_sight = room[0, 0] >= min(goal, lidar.MAX_RANGE / size)
+        in_sight = room[0, 0] >= min(goal, lidar.MAX_RANGE)
         pointing[:, 1:] *= not in_sight
         return np.column_stack(
             [

@@ -1,6 +1,6 @@
 """What a scan says about each direction. Points are from the robot, with the goal along +x.
 
-Lengths are metres for the ant, and scale with a robot's size. Nothing here says which way is good.
+Lengths are in metres. Nothing here says which way is good.
 """
 
 import math
