@@ -114,6 +114,23 @@ def test_a_report_opens_with_its_winner(tmp_path, seeds, verdict):
     assert f'</h1>\n<p class="result">{said[0]}' in (tmp_path / "report.html").read_text()
 
 
+def test_a_report_fits_a_phone(tmp_path):
+    playwright = pytest.importorskip("playwright.sync_api", reason="playwright is not installed")
+    if not (chromium := shutil.which("chromium") or shutil.which("chromium-browser")):
+        pytest.skip("chromium is not on PATH")
+    names = "default+random+always+pool5@warehouse+wheeled", "other", "straight", "hand-set"
+    report_of(tmp_path, **dict.fromkeys(names, (0.1, 0.9)))
+    with playwright.sync_playwright() as driver:
+        browser = driver.chromium.launch(executable_path=chromium)
+        page = browser.new_page(viewport={"width": 390, "height": 800})
+        page.goto((tmp_path / "report.html").as_uri())
+        page.click("summary")
+        assert page.evaluate("document.documentElement.scrollWidth") == 390
+        plots = [each.bounding_box()["width"] for each in page.locator(".plots img").all()]
+        assert len(plots) == 3
+        assert min(plots) > 340  # each has a line of its own, at about the size that it was drawn
+
+
 def test_a_name_stays_text_in_the_report(tmp_path):
     report_of(tmp_path, **dict.fromkeys(("default@<script>$x^$", "straight", "hand-set"), (0.5,)))
     assert "<script>" not in (tmp_path / "report.html").read_text()

@@ -106,7 +106,8 @@ class Study:
         untaught = [name for name, job in self.methods.items() if isinstance(job, NoClicks)]
         tables: dict[str, list[str]] = {}
         for name in (name for name in self.methods if name not in untaught):
-            title = ": ".join(dict.fromkeys(filter(None, (worlds[name], self.row_of(name)))))
+            world, row = worlds[name], self.row_of(name)
+            title = world if row in ("", world) else f"{world} ({row})"
             tables.setdefault(title, []).append(name)
         return {
             title: [*names, *(each for each in untaught if worlds[each] == worlds[names[0]])]

@@ -54,6 +54,11 @@ class Table:
         """Tell whether a method learns at all."""
         return not isinstance(self.jobs[name], NoClicks)
 
+    @property
+    def has_curves(self) -> bool:
+        """Whether some method was measured more than once."""
+        return any(each.metrics["labels"].shape[1] > 1 for each in self.curves.values())
+
     @cached_property
     def ranked(self) -> list[str]:
         """The methods, best first."""
