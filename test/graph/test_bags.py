@@ -10,6 +10,7 @@ from support.lessons import stored_labels
 from ahirl.bags import bag_labels, catalog
 from ahirl.bags.reading import Bag
 from ahirl.cli import main
+from ahirl.member import Member
 from ahirl_core.ros import topics
 from ahirl_msgs import msg
 
@@ -96,7 +97,33 @@ def test_each_bag_of_a_large_run_is_whole(recorder, request, processes, taught, 
         arguments = "operator:=scripted", "record:=true", "labels:=0", "namespace:=a/b"
         processes.start(*LAUNCH, "teach.launch.py", f"run:={run}", *arguments).finish()
     (bag,) = (run / "bags").iterdir()
-    assert [each.number for each in recorded(bag, topics.LABEL)] == list(range(3000))
+    assert len(bag_labels.Taught(Bag(bag)).history()) == 3000
+
+
+@pytest.mark.parametrize("recorder", ["ours", "stock"])
+def test_a_late_recorder_gets_every_label_in_one_message(
+    recorder, request, processes, probe, taught, tmp_path
+):
+    """It leaves `label` out, as if the middleware had kept none of that topic."""
+    bags, command = tmp_path / "bags", ["ros2", "bag", "record", "--topics", "/history"]
+    if recorder == "ours":
+        parameters = {"bags": str(bags), "topics": ["history"]}
+        command = Member("ahirl.bags.recorder:Recorder", parameters).command()
+    else:
+        request.getfixturevalue("ros")
+        command += ["--output", bags / "late"]
+    run = crowded_run(tmp_path / "run", stored_labels(taught)[0], 1000)
+    labels = probe.watch(topics.LABEL)
+    stack = processes.ahirl("teach", run, "--operator", "scripted", "--speed", 0.001)
+    probe.wait(lambda: labels and not labels[-1].undone, "a new label")
+    late = processes.start(*command)
+    probe.wait(lambda: probe.node.count_subscribers("history"))
+    probe.publish(topics.COMMAND, msg.Command(id="end", verb="finish", tick=labels[-1].tick))
+    stack.finish()
+    late.interrupt()
+    (bag,) = bags.iterdir()
+    assert len(bag_labels.Taught(Bag(bag)).history()) > 1000
+    assert recorded_ids(bag) == ids(run)
 
 
 def test_a_label_reaches_the_file_while_the_recorder_runs(processes, probe, tmp_path):

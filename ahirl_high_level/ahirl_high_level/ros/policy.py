@@ -3,8 +3,6 @@
 import time
 from typing import Any
 
-from rclpy.duration import Duration
-
 from ahirl_core.errors import InputError
 from ahirl_core.ros import convert, health, topics
 from ahirl_core.ros.node import run
@@ -15,6 +13,7 @@ from ahirl_high_level.labels import Kind, Label
 from ahirl_high_level.learner import Learner
 from ahirl_high_level.ros import messages
 from ahirl_high_level.ros.directing import Directing
+from ahirl_high_level.ros.history import LabelPublisher
 from ahirl_high_level.ros.requests import to_request
 from ahirl_high_level.ros.status import progress
 from ahirl_high_level.route_dagger import RouteDagger
@@ -41,7 +40,7 @@ class PolicyNode(Directing[Dagger]):
         self.direct(opened, opened.id, dagger, ending)
 
         self._request = msg.Request()
-        self._requests, self._labels = self.advertise(topics.REQUEST), self.advertise(topics.LABEL)
+        self._requests, self._labels = self.advertise(topics.REQUEST), LabelPublisher(self)
         self._snapshots = self.advertise(topics.SNAPSHOT)
         self._previews = self.advertise(topics.PREVIEW)
         # All are sent again, so that each bag holds the whole run.
@@ -78,7 +77,7 @@ class PolicyNode(Directing[Dagger]):
             return True
         self._handover_ends = self._handover_ends or time.monotonic() + LONGEST_HANDOVER
         return time.monotonic() > self._handover_ends or (
-            not health.missing(self, self._recorder) and self._labels.wait_for_all_acked(Duration())
+            not health.missing(self, self._recorder) and self._labels.hand_over()
         )
 
     def repeat(self, action: Action) -> None:
