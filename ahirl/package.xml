@@ -11,10 +11,16 @@
   <exec_depend>ahirl_high_level</exec_depend>
   <exec_depend>ahirl_low_level</exec_depend>
   <exec_depend>ahirl_msgs</exec_depend>
+  <exec_depend>ahirl_nav2</exec_depend>
   <exec_depend>ahirl_operator</exec_depend>
   <exec_depend>ahirl_sim</exec_depend>
+  <exec_depend>ament_index_python</exec_depend>
+  <exec_depend>geometry_msgs</exec_depend>
+  <exec_depend>lifecycle_msgs</exec_depend>
+  <exec_depend>nav2_msgs</exec_depend>
   <exec_depend>python3-yaml</exec_depend>
   <exec_depend>rclpy</exec_depend>
+  <exec_depend>sensor_msgs</exec_depend>
   <exec_depend>std_msgs</exec_depend>
   <exec_depend>visualization_msgs</exec_depend>
 

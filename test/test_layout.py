@@ -8,7 +8,7 @@ import pytest
 
 ROOT = Path(__file__).parents[1]
 ORDER = ["ahirl_msgs", "ahirl_core", "ahirl_sim", "ahirl_low_level", "ahirl_high_level"]
-ORDER += ["ahirl_active", "ahirl_operator", "ahirl", "ahirl_launch"]
+ORDER += ["ahirl_active", "ahirl_operator", "ahirl_nav2", "ahirl", "ahirl_launch"]
 
 
 def is_ros(module):

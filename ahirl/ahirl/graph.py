@@ -10,7 +10,7 @@ from typing import Any
 from ahirl import viewing
 from ahirl.bags import catalog
 from ahirl.member import Member
-from ahirl.options import Drive, Options, Replay, Teach, Viewer
+from ahirl.options import Drive, Nav2, Options, Replay, Teach, Viewer
 from ahirl_active.selector import Selector
 from ahirl_core.errors import InputError
 from ahirl_core.worlds import Worlds
@@ -19,6 +19,7 @@ from ahirl_high_level.run import BAGS, Run
 from ahirl_high_level.settings import Settings
 from ahirl_high_level.vision.camera_sensor import CameraSensor
 from ahirl_low_level.controller import Controller
+from ahirl_nav2 import building
 from ahirl_operator.answers import PEOPLE, Answerer, check_no_rules
 from ahirl_sim import camera
 
@@ -87,6 +88,22 @@ def replaying(options: Replay) -> Graph:
         include={"bag", "rate", "episode", "delay"}, exclude_none=True
     )
     return assemble([Member("ahirl.bags.player:Player", parameters)], options, viewer)
+
+
+def on_robot(options: Nav2) -> Graph:
+    """Return the graph that plans for a Nav2 robot, and with a viewer teaches beside it."""
+    folder, viewer = Path(options.run), options.viewer or "rviz"
+    parameters = options.model_dump(include={"run", "radius", "base_frame"}, exclude_none=True)
+    members = [Member("ahirl_nav2.ros.planner:PlannerNode", parameters)]
+    if viewer != "none":
+        building.prepare_run(folder, options.radius)
+        members.append(Member("ahirl_nav2.ros.teacher:TeacherNode", parameters))
+        members.append(Member("ahirl_active.ros.selector:SelectorNode"))
+    with Run.read(folder) as run:
+        building.on_robot(run.settings, options.radius)
+    # In the robot's own namespace, RViz's goal tool would send the robot off.
+    own = f"{options.namespace.rstrip('/')}/ahirl"
+    return assemble(members, options.model_copy(update={"namespace": own}), viewer)
 
 
 def assemble(members: list[Member], options: Options, viewer: Viewer) -> Graph:

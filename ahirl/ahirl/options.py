@@ -11,6 +11,7 @@ from ahirl_high_level.settings import Checked, Settings
 
 Viewer = Literal["web", "rviz", "none"]
 PARAMS_HELP = "A ROS parameter file that sets any of these by name"
+_NAMESPACE = r"^(/?[A-Za-z_][A-Za-z0-9_]*(/[A-Za-z_][A-Za-z0-9_]*)*|/)?$"
 _ROS_OWN = ("use_sim_time", "start_type_description_service")
 
 
@@ -28,7 +29,7 @@ class Options(Checked):
     )
     namespace: str = Field(
         default="",
-        pattern=r"^(/?[A-Za-z_][A-Za-z0-9_]*(/[A-Za-z_][A-Za-z0-9_]*)*|/)?$",
+        pattern=_NAMESPACE,
         max_length=100,
         description="ROS namespace; by default the first that no other stack on this host has",
     )
@@ -116,6 +117,22 @@ class Teach(Drive):
         default="", description="The side of corridors that a scripted operator keeps to"
     )
     record: bool = Field(default=False, description="Record a bag under RUN/bags")
+
+
+class Nav2(Options):
+    """The arguments of `nav2.launch.py`."""
+
+    namespace: str = Field(
+        default="",
+        pattern=_NAMESPACE,
+        max_length=90,
+        description="The robot's namespace, as given to Nav2; AHIRL's nodes go in ahirl under it",
+    )
+    run: str = Field(min_length=1, description="The run folder; with a viewer, a new one is made")
+    radius: FiniteFloat | None = Field(
+        default=None, description="The robot's radius in m, in place of the run's"
+    )
+    base_frame: str = Field(default="base_link", min_length=1, description="The robot's frame")
 
 
 class Replay(Options):

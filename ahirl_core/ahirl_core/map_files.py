@@ -2,7 +2,7 @@
 
 import math
 import string
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -23,12 +23,25 @@ def load_world(path: Path, *, scale: float = 1.0, floors: Mapping[str, str] | No
     source, letters, names = read_map(path)
     source = source.scaled(scale)
     try:
-        world = World.from_grid(
-            _blocked(source), source.resolution, source.origin, floors=letters, floor_names=names
-        )
+        world = world_of(source, letters, names)
     except InputError as error:
         raise InputError(f"{path}: {error}") from None
-    for name, file in (floors or {}).items():
+    return with_masks(world, floors or {}, scale)
+
+
+def world_of(
+    source: OccupancyMap, floors: np.ndarray | None = None, names: Sequence[str] = ()
+) -> World:
+    """Return the world of a map. Unknown and partly occupied cells are walls too."""
+    walls = source.values != FREE
+    return World.from_grid(
+        walls, source.resolution, source.origin, floors=floors, floor_names=names
+    )
+
+
+def with_masks(world: World, floors: Mapping[str, str], scale: float = 1.0) -> World:
+    """Lay the named floor masks on a world, in order."""
+    for name, file in floors.items():
         world = with_floor(world, name, load_mask(Path(file), world, scale))
     return world
 
@@ -62,11 +75,6 @@ def with_floor(world: World, name: str, covered: Bools) -> World:
         raise InputError(f"a world has at most {MAX_FLOOR_TYPES} floor types")
     floors = np.where(covered, names.index(name) + 1, world.floors).astype(np.uint8)
     return replace(world, floors=floors, floor_names=names)
-
-
-def _blocked(source: OccupancyMap) -> Bools:
-    """Unknown and partly occupied cells are walls too."""
-    return source.values != FREE
 
 
 def _read_characters(path: Path) -> np.ndarray:

@@ -127,10 +127,12 @@ def spin(makers: Iterable[Callable[[], GraphNode]], arguments: list[str] | None 
         return not signals
 
 
-def run(make: Callable[[], GraphNode]) -> None:
-    """Be the `main` of a process that holds one node."""
+def run(*makers: Callable[[], GraphNode]) -> None:
+    """Be the `main` of a process that holds one node at a time, each once the last has finished."""
     try:
-        spin([make], sys.argv)
+        for make in makers:
+            if not spin([make], sys.argv):
+                break
     except InputError as error:
         print(f"error: {error}", file=sys.stderr)
         sys.exit(EXIT_REFUSED)

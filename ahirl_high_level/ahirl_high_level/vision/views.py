@@ -5,7 +5,6 @@ import math
 from ahirl_core.arrays import Floats
 from ahirl_core.errors import InputError
 from ahirl_core.world import World
-from ahirl_sim.camera import pixels
 
 SIDE = 64  # pixels
 LATENT = 64  # values, of the paper's autoencoder
@@ -20,6 +19,8 @@ def material_grid(width: int, height: int) -> tuple[int, int]:
 
 def view_of(world: World, view: Floats | None, kind: str) -> Floats:
     """Return the view in its own shape, or refuse a world that was not seen in this way."""
+    from ahirl_sim.camera import pixels  # which brings MuJoCo, of no use beside a real robot
+
     shapes = {"latent": (LATENT,), "picture": (3, SIDE, SIDE)}
     shape = shapes.get(kind) or material_grid(*pixels(world))
     if view is None or view.size != math.prod(shape):

@@ -1,0 +1,57 @@
+"""A run's exported masks, as real NavFn and Smac 2D read them."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from ahirl.benchmarks.nav2 import bench_of, map_of, path_of
+from ahirl.route_evaluation import RouteEvaluation
+from ahirl_core.arrays import Point
+from ahirl_core.errors import InputError
+from ahirl_core.rules import SiteRules
+from ahirl_high_level.run import Run
+from ahirl_nav2.export import Export, companions
+from ahirl_nav2.mask import Nav2Planner
+
+CROSSINGS = 40
+CROSSED = 0.5  # m in an area to avoid
+
+
+def measure(run: Path, **rules: str) -> dict[str, Any]:
+    """Count the plans that cross an area to avoid, with no mask and with each planner's own.
+
+    The plans are the first test routes on which the area lies in the way of a planner with no
+    clicks, and can be gone round.
+    """
+    with bench_of(run, rules, 25 * CROSSINGS) as (robot, evaluation, copy):
+        with Run.read(copy) as opened:
+            settings, policy = opened.settings, opened.policy()
+        ends = list(_across(evaluation))
+        result: dict[str, Any] = {}
+        planners: list[Nav2Planner | None] = [None, "navfn", "smac"]
+        for planner in planners:
+            mask = robot.folder / "mask.yaml"
+            if planner:
+                Export(settings, policy, planner).write(mask, mask)
+            params = companions(mask)[1] if planner else None
+            with robot.running(map_of(evaluation), (*ends[0][0], 0.0), mask=params):
+                robot.linger(3.0)  # for the mask to reach the costmap
+                paths = [path_of(robot.plan("nav2", *each)) for each in ends]
+            inside = [evaluation.cost.score(evaluation.world, path).broken for path in paths]
+            crossed = sum(metres >= CROSSED for metres in inside)
+            result[planner or "navfn_with_no_mask"] = {"plans": len(ends), "crossed": crossed}
+    return result
+
+
+def _across(evaluation: RouteEvaluation) -> Iterator[tuple[Point, Point]]:
+    world, cost, found = evaluation.world, evaluation.cost, 0
+    untaught = replace(cost, rules=SiteRules())
+    for ends in evaluation.ends:
+        direct, best = (each.best_route(world, *ends) for each in (untaught, cost))
+        if cost.score(world, direct).broken >= CROSSED > cost.score(world, best).broken:
+            yield ends
+            if (found := found + 1) == CROSSINGS:
+                return
+    if not found:
+        raise InputError("no test route meets an area to avoid; name one with --avoid")

@@ -1,0 +1,1 @@
+"""The nodes that join a running Nav2."""
