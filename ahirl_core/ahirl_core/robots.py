@@ -138,9 +138,10 @@ def check_values(qpos: Floats, qvel: Floats) -> None:
     """Raise unless this could be the state of some robot."""
     if len(qpos) < 7 or len(qvel) != len(qpos) - 1:
         raise InputError(f"{len(qpos)} values of qpos and {len(qvel)} of qvel are no robot's state")
-    if not (np.abs(qpos).max() < 1e9 and np.abs(qvel).max() < 1e9):
+    values = qpos.tolist()  # each node checks each state, and NumPy takes ten times as long
+    if not math.hypot(*values, *qvel.tolist()) < 1e9:
         raise InputError("the robot's state holds a value that is not finite, or is past 1e9")
-    if not qpos[3:7].any():
+    if not any(values[3:7]):
         raise InputError("the robot's quaternion is zero")
 
 

@@ -160,8 +160,9 @@ class Director(ABC):
     def _check_room(self, pose: Pose) -> None:
         task = self._current_task()
         task.world.check_free(pose[:2], "the start")
-        if task.world.clearance_at(pose[:2]) < (room := task.robot.radius):
-            raise InputError(f"{task.robot.noun} needs {room} m from walls to stand")
+        room = max(task.robot.radius, task.robot.touch + 0.05)  # to turn without touching
+        if task.world.clearance_at(pose[:2]) < room:
+            raise InputError(f"{task.robot.noun} needs {room:.3g} m from walls to stand")
 
     def _task_between(self, start: Pose, goal: Point) -> Task:
         task = self._current_task()

@@ -11,8 +11,13 @@ from ahirl_core.tasks import Outcome, Task
 from ahirl_core.world import World
 from ahirl_core.worlds import Worlds
 from ahirl_high_level.briefing import Briefing
+from ahirl_high_level.checkpoints import Checkpoints
+from ahirl_high_level.driving import Driving
+from ahirl_high_level.learner import Learner
 from ahirl_high_level.pilot import Pilot
 from ahirl_high_level.planner.policy import Planner
+from ahirl_high_level.settings import Settings
+from ahirl_high_level.store import Store
 from ahirl_low_level.controller import Controller
 
 MAPS = {
@@ -97,3 +102,17 @@ def test_a_robot_that_has_come_up_to_a_wall_takes_a_goal_and_gets_there(robot, g
     (each,) = walk([task], [Detour()], Controller.load(robot=robot))
     assert each.outcome is Outcome.SUCCESS
     assert each.path[:, 1].min() < gap
+
+
+def test_drive_refuses_a_goal_behind_a_door_that_is_too_narrow(data):
+    settings = Settings.of(world=str(data / "faults" / "narrow_only.yaml"))
+    worlds, learner = settings.worlds(), Learner(Store(), Checkpoints(settings))
+    learner.policy.result()
+    driving = Driving(learner, worlds, settings.briefing(worlds), seed=0)
+    driving.next()
+    start, near, behind = map(tuple, worlds.fixed.to_map([(3, 3), (6, 9), (15, 3)]).tolist())
+    driving.set_start((*start, 0))
+    with pytest.raises(InputError, match="unreachable"):
+        driving.set_goal(behind)
+    driving.set_goal(near)
+    assert driving.task.goal == near

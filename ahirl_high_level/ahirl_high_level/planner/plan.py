@@ -48,8 +48,9 @@ class RoutePlan(Plan):
         for member in self._members:
             first, last, ours = self._routes.stretches(qpos[:, :2], PROPOSAL_REACH, member.cost)
             theirs = member.stretches(qpos[:, :2], PROPOSAL_REACH, member.cost)[2]
-            totals = np.nan_to_num(member.totals, posinf=0.0)
-            regrets.append((ours + totals[last] - totals[first]) / (theirs + 1e-9))
+            ends = member.totals[[last, first]]
+            ends[ends == np.inf] = 0.0
+            regrets.append((ours + ends[0] - ends[1]) / (theirs + 1e-9))
         return np.asarray(np.clip(regrets, 0, 0.5).mean(axis=0) / WORTH_ASKING)
 
     def route(self, qpos: Floats, qvel: Floats) -> Floats:
