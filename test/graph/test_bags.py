@@ -4,7 +4,7 @@ import subprocess
 
 import pytest
 from rosbags.highlevel import AnyReader
-from support.bags import crowded_run, ids, recorded_ids
+from support.bags import RELEASED, crowded_run, ids, recorded_ids, released_bag
 from support.lessons import stored_labels
 
 from ahirl.bags import bag_labels, catalog
@@ -63,9 +63,12 @@ def test_a_policy_from_the_bag_alone_is_the_live_one(bag, tmp_path, capsys):
         assert all(reader.deserialize(data, each.msgtype) for each, _, data in reader.messages())
 
 
-def test_replay_starts_at_an_episode_and_leaves_a_live_run_alone(bag, processes, probe, tmp_path):
+def test_replay_starts_at_an_episode_and_leaves_a_live_run_alone(processes, probe, tmp_path):
+    """The replay is of that very run, as version 0.1.0 recorded it."""
+    shutil.copytree(RELEASED / "hall", tmp_path / "live")
+    bag, hall = released_bag("hall"), RELEASED / "maps" / "hall.yaml"
     requests = probe.watch(topics.REQUEST)
-    processes.ahirl("teach", "live", "--operator", "rviz")
+    processes.ahirl("teach", "live", "--operator", "rviz", "--world", hall)
     probe.wait(lambda: requests)
     before = ids(tmp_path / "live")
     heard = {
@@ -73,18 +76,19 @@ def test_replay_starts_at_an_episode_and_leaves_a_live_run_alone(bag, processes,
         for topic in (topics.EPISODE, topics.RUN, topics.MAP, topics.LABEL, topics.NOTICE)
     }
     clicks = probe.watch(replayed(topics.CLICK))
-    player = processes.ahirl("bag", "play", bag, "--viewer", "none", "--episode", 2, "--delay", 2)
+    player = processes.ahirl("bag", "play", bag, "--viewer", "none", "--episode", 4, "--delay", 2)
     probe.publish(replayed(topics.COMMAND), msg.Command(id="mine", verb="undo"))
     probe.wait(lambda: player.poll() is not None)
     player.finish()
 
-    assert heard["episode"][0].state.tick.episode == 2
-    assert heard["episode"][-1].state.tick.episode == 3
+    assert {each.state.tick.episode for each in heard["episode"]} == {4}
     assert heard["run"] and heard["map"][-1] == recorded(bag, topics.MAP)[-1]
-    assert [each.id for each in heard["label"]] == before == ids(tmp_path / "live")
+    assert (
+        [each.id for each in heard["label"] if not each.undone] == before == ids(tmp_path / "live")
+    )
     assert any(each.id == "mine" and each.refused for each in heard["notice"])
     assert recorded(bag, topics.CLICK) and not clicks
-    assert "it holds 0 to 3" in processes.ahirl("bag", "play", bag, "--episode", 9).refuse()
+    assert "it holds 3 to 4" in processes.ahirl("bag", "play", bag, "--episode", 9).refuse()
 
 
 @pytest.mark.parametrize("recorder", ["ours", "stock"])
