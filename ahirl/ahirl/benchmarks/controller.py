@@ -22,10 +22,14 @@ from ahirl_low_level.training import Training, TrainingSettings, reach_rate
 
 TARGET = 0.9
 TRIALS = 200
-OUR_SEEDS = 3
+SEEDS = range(3)
 PEER_LIMIT = 300.0  # s of training for each algorithm
 PEER_ANTS = 16
-PEERS = {"SAC": SAC, "TD3": TD3, "DDPG": DDPG}
+PEERS = {"DDPG": DDPG, "SAC": SAC, "TD3": TD3}
+ONLY_OURS = (
+    "observations folded by the ant's eight symmetries; a new subgoal for each replayed step; "
+    "physics on a second core during updates"
+)
 
 Actor = Callable[[Floats], Floats]
 
@@ -73,22 +77,22 @@ class PracticeEnv(VecEnv):
 
 
 def measure() -> dict[str, Any]:
-    """Return seconds of training. A peer stops once it can no longer be the fastest."""
-    ours = [
-        _seconds_to_target(_ours(seed), PEER_LIMIT, f"ours {seed}") for seed in range(OUR_SEEDS)
-    ]
-    peers: dict[str, float | None] = {}
+    """Return median seconds of training. A peer stops once it can no longer be the fastest."""
+    ours = [_seconds_to_target(_ours(seed), PEER_LIMIT, f"ours {seed}") for seed in SEEDS]
+    peers, fastest = dict[str, list[float | None]](), PEER_LIMIT
     for name in PEERS:
-        limit = min([PEER_LIMIT, *filter(None, peers.values())])
-        peers[name] = _seconds_to_target(_peer(name), limit, name)
+        peers[name] = [
+            _seconds_to_target(_peer(name, seed), fastest, f"{name} {seed}") for seed in SEEDS
+        ]
+        fastest = min(fastest, statistics.median(seconds or fastest for seconds in peers[name]))
     median = statistics.median(seconds or PEER_LIMIT for seconds in ours)
-    fastest = min([PEER_LIMIT, *filter(None, peers.values())])
     return {
         "ours": median,
         "peer": fastest,
         "ratio": fastest / median,
-        "unit": "s to 90%",
-        "peer_reached_target": any(peers.values()),
+        "unit": "s to 90%, the median of the same seeds on both sides",
+        "only_ours": ONLY_OURS,
+        "peer_reached_target": fastest < PEER_LIMIT,
         "ours_by_seed": ours,
         "peers": peers,
     }
@@ -119,7 +123,7 @@ def _ours(seed: int) -> Iterator[Actor]:
             yield lambda observations: training.gait().act(observations)  # noqa: B023
 
 
-def _peer(name: str, seed: int = 0, hidden: Sequence[int] = (128, 128)) -> Iterator[Actor]:
+def _peer(name: str, seed: int, hidden: Sequence[int] = (128, 128)) -> Iterator[Actor]:
     """Our network size, batch and discount, which suit the task far better than the defaults."""
     ours = TrainingSettings()
     noise = NormalActionNoise(np.zeros(ANT.nu), np.full(ANT.nu, ours.noise))
