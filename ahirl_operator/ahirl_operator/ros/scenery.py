@@ -34,7 +34,7 @@ def to_marker(shape: Shape, pixel: float, z: float) -> Marker:
     width, points = max(shape.metres, shape.pixels * pixel), shape.points
     red, green, blue = (part / 255 for part in shape.colour)
     marker = Marker(color=ColorRGBA(r=red, g=green, b=blue, a=float(shape.opacity)))
-    marker.pose = convert.to_pose(*points[0], 0, z)  # RViz's floats are short for far-off origins
+    marker.pose = convert.to_pose(points[0, 0], points[0, 1], z=z)  # RViz's floats are short for far-off origins
     if shape.form is Form.TEXT:
         marker.type, marker.text = Marker.TEXT_VIEW_FACING, shape.text
         marker.scale = convert.to_vector(0.4 * width, 0, width)  # x is the width of a space
