@@ -12,7 +12,7 @@ from ahirl_core.world import World
 from ahirl_high_level.learned import Learned, Rule, RuleKind
 from ahirl_operator import gestures
 from ahirl_operator.scene import Choice, Scene, Task
-from ahirl_operator.shapes import Colour, Form, Shape, arrowheads, bars, poses_along, rows
+from ahirl_operator.shapes import Colour, Form, Shape, arrows_along, arrows_at, bars, rows
 from ahirl_sim.bodies import body_of
 
 PROPOSAL_RADIUS = 0.35  # m
@@ -67,21 +67,19 @@ def shapes(scene: Scene) -> list[Shape]:
         drawn.append(Shape("chosen start", Form.DISCS, rows(task.start[:2]), CANDIDATE, 22, 1, 0.3))
     drawn.append(Shape("trail", Form.LINE, np.vstack([*episode.trail, body[:2]]), TRAIL, 2, 0.06))
     drawn += [*_routes(scene, task), *_marks(scene, task)]
-    if len(scene.scan):
+    if _shows_scan(scene):
         cos, sin = math.cos(yaw := float(heading(body))), math.sin(yaw)
         hits = body[:2] + scene.scan @ [[cos, sin], [-sin, cos]]
-        drawn.append(Shape("scan", Form.DISCS, hits, SCAN, 5))
+        drawn.append(Shape("scan", Form.DISCS, hits, SCAN, 3))
     drawn += _robot(task.robot, body)
     if episode.refused and scene.clock() < episode.refused[1]:
-        strokes = 8 * _pixel(task.world) * np.array([(-1, -1), (1, 1), (1, -1), (-1, 1)])
-        drawn.append(Shape("refused", Form.SEGMENTS, strokes + episode.refused[0], REFUSED, 3))
+        drawn.append(Shape("refused", Form.TEXT, rows(episode.refused[0]), REFUSED, 22, text="X"))
     return [shape for shape in drawn if len(shape.points) > (shape.form is Form.LINE)]
 
 
 def rules(scene: Scene) -> tuple[Shape, ...]:
     """Return what was learned, which lies under all else."""
-    task = scene.episode.task
-    return _rules(scene.learned, scene.selected, _pixel(task.world) if task else 0.0)
+    return _rules(scene.learned, scene.selected)
 
 
 def handles(scene: Scene) -> list[Shape]:
@@ -108,18 +106,23 @@ def handles(scene: Scene) -> list[Shape]:
 def legend(scene: Scene) -> list[tuple[str, Colour]]:
     """Return what the colours mean."""
     if scene.by_routes:
-        entries = [("start and route", POLICY), ("goal", GOAL), ("your click", OPERATOR)]
+        entries = [("start and route", POLICY), ("goal", GOAL), ("your click", PROPOSAL)]
     else:
         entries = [("goal", GOAL), ("route", POLICY), ("trail", TRAIL)]
         if scene.progress.teaching:
             entries += [("proposal", PROPOSAL), ("click", OPERATOR), ("starts weighed", CANDIDATE)]
     kinds = {rule.kind for rule in scene.learned.rules}
     entries += [entry for kind, entry in RULES.items() if scene.by_routes or kind in kinds]
-    if len(scene.scan):
+    if _shows_scan(scene):
         entries.append(("lidar", SCAN))
     if task := scene.episode.task:
         entries += [(shape.text, shape.colour) for shape in _floor_types(task.world)]
     return entries
+
+
+def _shows_scan(scene: Scene) -> bool:
+    """Tell whether there is a scan, other than that of a start that was only put there."""
+    return len(scene.scan) > 0 and (not scene.by_routes or scene.progress.turn == "watching")
 
 
 def _pixel(world: World) -> float:
@@ -139,10 +142,7 @@ def _routes(scene: Scene, task: Task) -> Iterator[Shape]:
     for name, points, colour in lines:
         yield Shape(name, Form.LINE, points, colour, 4 if scene.by_routes else 3)
     if scene.by_routes and len(points) > 1:
-        pixel = _pixel(task.world)
-        yield Shape(
-            name, Form.TRIANGLES, arrowheads(poses_along(points, 60 * pixel), 13 * pixel), colour
-        )
+        yield Shape(name, Form.ARROWS, arrows_along(points, 60 * _pixel(task.world)), colour, 14)
 
 
 def _marks(scene: Scene, task: Task) -> Iterator[Shape]:
@@ -160,7 +160,7 @@ def _marks(scene: Scene, task: Task) -> Iterator[Shape]:
         width = 2 * task.robot.radius
         yield Shape("start", Form.DISCS, rows(places[gestures.START]), POLICY, MARK, width)
     if request:
-        yield Shape("via", Form.DISCS, request.via, OPERATOR, 10)
+        yield Shape("via", Form.DISCS, request.via, PROPOSAL, 11)
     if episode.subgoal and scene.progress.turn in ("operator", "policy"):
         colour = OPERATOR if episode.by_operator else POLICY
         yield Shape(
@@ -170,7 +170,7 @@ def _marks(scene: Scene, task: Task) -> Iterator[Shape]:
         yield Shape("proposal", Form.DISCS, rows(point), PROPOSAL, MARK, 2 * PROPOSAL_RADIUS)
     if point := places.get(gestures.ROUTE):
         no_way = episode.preview is not None and not len(episode.preview)
-        yield Shape("held", Form.DISCS, rows(point), REFUSED if no_way else OPERATOR, 14)
+        yield Shape("held", Form.DISCS, rows(point), REFUSED if no_way else PROPOSAL, 14)
 
 
 def _robot(robot: Robot, qpos: Floats) -> Iterator[Shape]:
@@ -193,15 +193,14 @@ def _robot(robot: Robot, qpos: Floats) -> Iterator[Shape]:
 
 
 @lru_cache(maxsize=1)
-def _rules(learned: Learned, selected: str, pixel: float) -> tuple[Shape, ...]:
+def _rules(learned: Learned, selected: str) -> tuple[Shape, ...]:
     areas, tags = [], []
     for number, rule in enumerate(learned.rules, start=1):
         (name, colour), place = RULES[rule.kind], _tag_place(rule)
         opacity = 0.3 if rule.sure else 0.15
         areas.append(Shape(name, Form.TRIANGLES, rows(rule.triangles), colour, opacity=opacity))
         if len(rule.arrows):
-            heads = arrowheads(rule.arrows, max(0.4, 9 * pixel))
-            areas.append(Shape("arrows", Form.TRIANGLES, heads, colour))
+            areas.append(Shape("arrows", Form.ARROWS, arrows_at(rule.arrows), colour, 9, 0.3))
         if rule.id == selected:
             tags.append(
                 Shape("selected", Form.LINE, rows([*rule.outline, rule.outline[0]]), INK, 2)

@@ -11,6 +11,8 @@ from ahirl_core.polylines import resample
 
 Colour = tuple[int, int, int]
 
+ARROW = np.array([0.6, -0.4 + 0.4j, -0.4 - 0.4j])  # its corners, as x + iy, if it points along x
+
 
 class Form(StrEnum):
     """What a shape's points are."""
@@ -19,12 +21,13 @@ class Form(StrEnum):
     SEGMENTS = "segments"  # two ends each
     TRIANGLES = "triangles"  # three corners each
     DISCS = "discs"  # their centres
+    ARROWS = "arrows"  # two points each: its middle, and any that lies ahead
     TEXT = "text"  # its middle
 
 
 @dataclass(frozen=True, eq=False)
 class Shape:
-    """The width of a line or a disc, or a text's height, is `metres`, but at least `pixels`."""
+    """A line's width, or a disc's, arrow's or letter's size, is `metres`, but at least `pixels`."""
 
     name: str
     form: Form
@@ -72,14 +75,20 @@ def bars(starts: Floats, ends: Floats, width: float) -> Floats:
     return rows(np.stack(corners, axis=1))
 
 
-def arrowheads(poses: Floats, length: float) -> Floats:
-    """Return a triangle for each row of x, y and yaw."""
-    turns = np.exp(1j * poses[:, 2:]) * length * np.array([0.6, -0.4 + 0.4j, -0.4 - 0.4j])
-    return rows(poses[:, None, :2] + np.stack([turns.real, turns.imag], axis=-1))
+def arrowheads(arrows: Floats, length: float) -> Floats:
+    """Return the triangle that each arrow is."""
+    middles, ahead = (arrows @ (1, 1j)).reshape(-1, 2, 1).swapaxes(0, 1)
+    corners = middles + length * np.exp(1j * np.angle(ahead - middles)) * ARROW
+    return rows(np.stack([corners.real, corners.imag], axis=-1))
 
 
-def poses_along(line: Floats, gap: float) -> Floats:
-    """Return rows of x, y and yaw between a line's ends, at most so many metres apart."""
+def arrows_at(poses: Floats) -> Floats:
+    """Return an arrow for each row of x, y and yaw."""
+    x, y, yaw = poses.T
+    return rows(np.column_stack([x, y, x + np.cos(yaw), y + np.sin(yaw)]))
+
+
+def arrows_along(line: Floats, gap: float) -> Floats:
+    """Return arrows between a line's ends, at most so many metres apart."""
     points = resample(line, gap / 8)
-    x, y = (points[5::8] - points[3:-2:8]).T
-    return np.column_stack([points[4:-1:8], np.arctan2(y, x)])
+    return rows(np.hstack([points[4:-1:8], points[5::8]]))

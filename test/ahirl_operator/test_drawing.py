@@ -9,7 +9,7 @@ from ahirl_core.robots import ANT, wheeled
 from ahirl_core.world import World
 from ahirl_operator import drawing
 from ahirl_operator.scene import Task
-from ahirl_operator.shapes import Form, poses_along
+from ahirl_operator.shapes import Form, arrowheads, arrows_along
 
 
 def points(scene, name, form=None):
@@ -49,9 +49,9 @@ def test_a_scan_turns_with_the_robot():
 
 def test_arrows_point_the_way_and_a_selected_area_shows_its_labels():
     scene = Desk().show_route().scene
-    tip, *tail = points(scene, "arrows")
+    tip, *tail = arrowheads(points(scene, "arrows"), 1.0)
     assert tip[0] > 6 > max(corner[0] for corner in tail)
-    tip, *tail = points(scene, "route", Form.TRIANGLES)[:3]
+    tip, *tail = arrowheads(points(scene, "route", Form.ARROWS), 1.0)[:3]
     assert tip.sum() > max(corner.sum() for corner in tail)
     scene.selected = AISLE.id
     assert points(scene, "labels") == pytest.approx(AISLE.label_points)
@@ -59,7 +59,9 @@ def test_arrows_point_the_way_and_a_selected_area_shows_its_labels():
 
 @pytest.mark.parametrize("line", [[(1, 1), (1, 1)], [(0, 0), (0, 0), (3, 0), (3, 0)]])
 def test_a_route_may_repeat_its_points(line):
-    assert all(pose[2] == 0 for pose in poses_along(np.array(line, float), 1.0))
+    heads = arrowheads(arrows_along(np.array(line, float), 1.0), 0.2)
+    assert len(heads) == 3 * (line[-1][0] - line[0][0])
+    assert heads[::3, 1] == pytest.approx(0)
 
 
 def test_the_view_leaves_out_unmapped_space():

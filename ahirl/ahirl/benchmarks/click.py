@@ -58,7 +58,8 @@ def measure(world: str | None = None, clicks: int = CLICKS) -> dict[str, Any]:
 
 def _time_clicks(world: str, run: Path, clicks: int) -> dict[str, float]:
     namespace, rows = stacks.namespace_for(run), list[list[float]]()
-    command = stacks.teach_command(run, world=world, namespace=namespace, port=0, speed=SPEED)
+    flags = {"ask": "unsure", "port": 0, "speed": SPEED}
+    command = stacks.teach_command(run, world=world, namespace=namespace, **flags)
     with stacks.running([command], run) as (stack,):
         if not spin([lambda: _Clicker(rows, clicks, stack, namespace=namespace)]):
             raise KeyboardInterrupt

@@ -15,7 +15,7 @@ from visualization_msgs.msg import Marker, MarkerArray
 from ahirl_core.ros import convert
 from ahirl_core.ros.node import GraphNode
 from ahirl_core.ros.topics import Topic
-from ahirl_operator.shapes import Form, Shape, fans
+from ahirl_operator.shapes import Form, Shape, arrowheads, fans
 
 _NEWEST = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
 SCENE, RULES = Topic("scene", MarkerArray, _NEWEST), Topic("rules", MarkerArray, _NEWEST)
@@ -34,13 +34,17 @@ def to_marker(shape: Shape, pixel: float, z: float) -> Marker:
     width, points = max(shape.metres, shape.pixels * pixel), shape.points
     red, green, blue = (part / 255 for part in shape.colour)
     marker = Marker(color=ColorRGBA(r=red, g=green, b=blue, a=float(shape.opacity)))
-    marker.pose = convert.to_pose(points[0, 0], points[0, 1], z=z)  # RViz's floats are short for far-off origins
+    marker.pose = convert.to_pose(
+        points[0, 0], points[0, 1], z=z
+    )  # RViz's floats are short for far-off origins
     if shape.form is Form.TEXT:
         marker.type, marker.text = Marker.TEXT_VIEW_FACING, shape.text
         marker.scale = convert.to_vector(0.4 * width, 0, width)  # x is the width of a space
         return marker
     if shape.form is Form.DISCS and len(points) < MANY_DISCS:
         points = fans(points, width / 2, corners=20 if len(points) == 1 else 8)
+    elif shape.form is Form.ARROWS:
+        points = arrowheads(points, width)
     if shape.form is Form.TRIANGLES or points is not shape.points:
         marker.type, marker.scale = Marker.TRIANGLE_LIST, convert.to_vector(1, 1, 1)
     else:

@@ -49,6 +49,14 @@ export function paintShape(context, camera, shape) {
       context.arc(x, y, width / 2, 0, 2 * Math.PI);
     }
     context.fill();
+  } else if (shape.form === "arrows") {
+    for (const [[x, y], ahead] of groups(points, 2)) {
+      const turn = Math.atan2(ahead[1] - y, ahead[0] - x);
+      const corner = (angle) => [x + 0.6 * width * Math.cos(turn + angle), y + 0.6 * width * Math.sin(turn + angle)];
+      context.moveTo(...corner(0));
+      for (const angle of [2.4, -2.4]) context.lineTo(...corner(angle));
+    }
+    context.fill();
   } else {
     const size = { line: points.length || 1, segments: 2, triangles: 3 }[shape.form];
     for (const [first, ...rest] of groups(points, size)) {
