@@ -13,7 +13,7 @@ from ahirl_operator import layout, rviz
 from ahirl_operator.actions import offered
 from ahirl_operator.ros import controls
 from ahirl_operator.ros.marker_server import NAMESPACE
-from ahirl_operator.ros.scenery import RULES, SCENE
+from ahirl_operator.ros.scenery import RULES, SCENE, WALLS
 
 
 def displays(config):
@@ -25,7 +25,9 @@ def test_the_config_names_only_our_topics_and_all_are_relative():
     text = rviz.CONFIG.read_text()
     named = set(re.findall(r"Topic: \{Value: ([^,}]+)", text))
     assert (
-        {"map", "cost", "uncertainty", "clicked_point"} <= named <= ours | {SCENE.name, RULES.name}
+        {"walls", "cost", "uncertainty", "clicked_point"}
+        <= named
+        <= ours | {SCENE.name, RULES.name, WALLS.name}
     )
     assert f"Namespace: {NAMESPACE}\n" in text
 

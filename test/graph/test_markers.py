@@ -27,6 +27,7 @@ from ahirl_high_level.ros.learned import to_learned
 from ahirl_msgs import msg
 from ahirl_operator.gestures import DOUBLE_CLICK
 from ahirl_operator.ros.marker_server import FEEDBACK
+from ahirl_operator.ros.scenery import WALLS
 
 MAP = Header(frame_id="map")
 TEACH = "teach", "run", "--ask", "always", "--port", 0
@@ -49,6 +50,8 @@ def test_each_gesture_makes_one_label(processes, probe, tmp_path):
     probe.wait(lambda: drawn <= {name for name, _ in rviz.scenery})
     assert any(name.startswith("floor type") for name, _ in rviz.scenery)
 
+    walls = probe.wait(probe.watch(WALLS).copy, "the walls")[-1].data
+    assert np.array_equal(np.array(walls) > 0, run.world.walls.ravel())
     for grids in (probe.watch(topics.COST), probe.watch(topics.UNCERTAINTY)):
         heat = np.array(probe.wait(grids.copy, "a heat map")[-1].data)
         assert np.array_equal(heat == 0, run.world.coarse.walls.ravel())

@@ -5,6 +5,7 @@ import time
 from functools import partial
 from typing import Any
 
+import numpy as np
 from geometry_msgs.msg import Point as PointMessage
 from geometry_msgs.msg import PointStamped
 from std_msgs.msg import Header
@@ -13,14 +14,16 @@ from visualization_msgs.msg import InteractiveMarkerFeedback as Feedback
 
 from ahirl_core.arrays import Point
 from ahirl_core.errors import InputError
+from ahirl_core.map_server import OCCUPIED
 from ahirl_core.ros import convert, topics
 from ahirl_core.ros.node import run
+from ahirl_core.world import World
 from ahirl_msgs import msg
 from ahirl_operator import drawing, gestures, layout, rviz
 from ahirl_operator.actions import Action, offered
 from ahirl_operator.ros import controls
 from ahirl_operator.ros.marker_server import MarkerServer
-from ahirl_operator.ros.scenery import RULES, SCENE, Scenery
+from ahirl_operator.ros.scenery import RULES, SCENE, WALLS, Scenery
 from ahirl_operator.ros.viewer import Viewer
 from ahirl_operator.shapes import Form, Shape, circle
 
@@ -40,6 +43,8 @@ class MarkersNode(Viewer):
         self._window: rviz.Window | None = None
         self._began, self._has_pictures = time.monotonic(), False
         self._scenery, self._rules = Scenery(self, SCENE, z=0.0), Scenery(self, RULES, z=-0.03)
+        self._walls = self.advertise(WALLS)
+        self._world: World | None = None  # whose walls were sent
         self._server = MarkerServer(self, self._controls, self._on_feedback)
         self._menu = controls.Menu()
         self._made: dict[str, tuple[object, InteractiveMarker]] = {}  # with what each is made of
@@ -79,6 +84,9 @@ class MarkersNode(Viewer):
             hint = (
                 f"Or press U, and click where it should pass. Drag its ends to try others. {hint}"
             )
+        if (task := scene.episode.task) and task.world is not self._world:
+            self._world = task.world
+            self._walls.publish(convert.to_grid(task.world, np.int8(OCCUPIED) * task.world.walls))
         self._scenery.draw([*shapes, *layout.surroundings(scene, hint)], pixel)
         self._rules.draw([*drawing.rules(scene)], pixel)
         self._update_controls()

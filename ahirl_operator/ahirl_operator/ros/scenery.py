@@ -8,6 +8,7 @@ import time
 from collections import Counter
 
 import numpy as np
+from nav_msgs.msg import OccupancyGrid
 from rclpy.qos import DurabilityPolicy, QoSProfile
 from std_msgs.msg import ColorRGBA
 from visualization_msgs.msg import Marker, MarkerArray
@@ -19,6 +20,7 @@ from ahirl_operator.shapes import Form, Shape, arrowheads, fans
 
 _NEWEST = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
 SCENE, RULES = Topic("scene", MarkerArray, _NEWEST), Topic("rules", MarkerArray, _NEWEST)
+WALLS = Topic("walls", OccupancyGrid, _NEWEST)  # `map` may be a real robot's, in its own namespace
 REPEAT = 5.0  # s, since RViz forgets its markers when its clock goes back
 THICKNESS = 0.02  # m of height over which a topic's shapes are stacked
 MANY_DISCS = 24  # from which they are sent as points, which RViz draws square
