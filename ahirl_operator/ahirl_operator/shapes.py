@@ -11,7 +11,7 @@ from ahirl_core.polylines import resample
 
 Colour = tuple[int, int, int]
 
-ARROW = np.array([0.6, -0.4 + 0.4j, -0.4 - 0.4j])  # its corners, as x + iy, if it points along x
+ARROW = np.array([1.1, 0.1 + 0.4j, 0.1 - 0.4j])  # its corners, as x + iy, if it points along x
 
 
 class Form(StrEnum):
@@ -21,7 +21,7 @@ class Form(StrEnum):
     SEGMENTS = "segments"  # two ends each
     TRIANGLES = "triangles"  # three corners each
     DISCS = "discs"  # their centres
-    ARROWS = "arrows"  # two points each: its middle, and any that lies ahead
+    ARROWS = "arrows"  # two points each: its tail, and any that lies ahead
     TEXT = "text"  # its middle
 
 
@@ -77,8 +77,8 @@ def bars(starts: Floats, ends: Floats, width: float) -> Floats:
 
 def arrowheads(arrows: Floats, length: float) -> Floats:
     """Return the triangle that each arrow is."""
-    middles, ahead = (arrows @ (1, 1j)).reshape(-1, 2, 1).swapaxes(0, 1)
-    corners = middles + length * np.exp(1j * np.angle(ahead - middles)) * ARROW
+    tails, ahead = (arrows @ (1, 1j)).reshape(-1, 2, 1).swapaxes(0, 1)
+    corners = tails + length * np.exp(1j * np.angle(ahead - tails)) * ARROW
     return rows(np.stack([corners.real, corners.imag], axis=-1))
 
 

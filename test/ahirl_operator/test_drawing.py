@@ -50,7 +50,7 @@ def test_a_scan_turns_with_the_robot():
 def test_arrows_point_the_way_and_a_selected_area_shows_its_labels():
     scene = Desk().show_route().scene
     tip, *tail = arrowheads(points(scene, "arrows"), 1.0)
-    assert tip[0] > 6 > max(corner[0] for corner in tail)
+    assert tip[0] > max(corner[0] for corner in tail)
     tip, *tail = arrowheads(points(scene, "route", Form.ARROWS), 1.0)[:3]
     assert tip.sum() > max(corner.sum() for corner in tail)
     scene.selected = AISLE.id

@@ -44,7 +44,7 @@ def parts(scene: Scene, moment: Moment) -> dict[str, str]:
         "captions": captions(scene)._asdict(),
         "farewell": farewell(scene)._asdict(),
         "actions": [action._asdict() for action in offered(scene)],
-        "selection": {"text": rule.text, "labels": rule.label_texts} if rule else None,
+        "selection": {"labels": rule.label_texts} if rule else None,
         "summary": scene.learned.summary if scene.by_routes or scene.learned.rules else "",
         "legend": drawing.legend(scene),
         "layers": {

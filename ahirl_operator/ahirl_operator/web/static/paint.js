@@ -1,4 +1,6 @@
-// Draws the shapes of drawing.py, and pictures that lie on the floor.
+// Draws the shapes of shapes.py, and pictures that lie on the floor.
+
+const ARROW = [[1.1, 0], [0.1, 0.4], [0.1, -0.4]]; // as in shapes.py
 
 export const css = ([red, green, blue], opacity = 1) => `rgb(${red} ${green} ${blue} / ${opacity})`;
 
@@ -52,9 +54,10 @@ export function paintShape(context, camera, shape) {
   } else if (shape.form === "arrows") {
     for (const [[x, y], ahead] of groups(points, 2)) {
       const turn = Math.atan2(ahead[1] - y, ahead[0] - x);
-      const corner = (angle) => [x + 0.6 * width * Math.cos(turn + angle), y + 0.6 * width * Math.sin(turn + angle)];
-      context.moveTo(...corner(0));
-      for (const angle of [2.4, -2.4]) context.lineTo(...corner(angle));
+      const [cos, sin] = [width * Math.cos(turn), width * Math.sin(turn)];
+      const [tip, ...rest] = ARROW.map(([on, off]) => [x + on * cos - off * sin, y + on * sin + off * cos]);
+      context.moveTo(...tip);
+      for (const corner of rest) context.lineTo(...corner);
     }
     context.fill();
   } else {

@@ -62,7 +62,7 @@ export function showActions(actions, summary, selection) {
   byId("selection").hidden = !selection;
   if (!selection) return;
   const labels = make("div", {}, selection.labels.length ? "Its labels are the black dots:" : "No label lies in it.");
-  update(byId("selection"), [heading(`${SELECTION}: ${selection.text}`), labels, list(selection.labels), ...inGroup(SELECTION)]);
+  update(byId("selection"), [heading(SELECTION), labels, list(selection.labels), ...inGroup(SELECTION)]);
 }
 
 export function showLayers({ keys, opacity }, shown) {
