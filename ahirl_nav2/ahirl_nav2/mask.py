@@ -18,7 +18,7 @@ from ahirl_core.roadmap import Roadmap
 Nav2Planner = Literal["navfn", "smac"]
 TITLES = {"navfn": "NavFn", "smac": "Smac 2D"}
 HIGHEST = 99  # 100 would be lethal
-INDIFFERENT = 1.5  # a cost within this factor of plain floor's counts as plain
+INDIFFERENT = 1.2  # a cost within this factor of plain floor's counts as plain
 LEAST_AREA = 1.5  # m², under which cheap floor is no lane
 MULTIPLIERS = 2, 20  # Nav2's usual k, and the greatest that is written
 

@@ -42,7 +42,7 @@ def test_dearer_floor_never_gets_less_and_nothing_is_lethal(planner, cheapest, d
 
 def test_a_lane_is_kept_and_a_direction_is_not():
     along = np.cos(Roadmap.of(HALL, 0.27).headings)
-    lane, one_way, area, noise = 0.5 ** (along**2), 4.0**along, 6 + 0 * along, 1.2 + 0 * along
+    lane, one_way, area, noise = 0.5 ** (along**2), 4.0**along, 6 + 0 * along, 1.1 + 0 * along
     assert undirected(np.array([lane, one_way, area, noise])) == pytest.approx([0.5, 1, 6, 1])
 
 
