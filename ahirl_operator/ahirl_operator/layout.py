@@ -18,11 +18,11 @@ from ahirl_operator.scene import Scene
 from ahirl_operator.shapes import Colour, Form, Shape, bars, rows
 
 # In pixels, with the whole map in view.
-VIEW = (1000, 760)  # what the config's window leaves for the scene
+VIEW = (790, 750)  # what the config's window leaves for the scene
 LETTER, PITCH = 16, 19  # a line of text, and from one to the next
-CELL = (140, 26)  # a button, or an entry of the key
-LINES, LINE_LETTERS, CELL_LETTERS = 5, 125, 17
-BAND = 4  # rows of cells under a wide map
+CELL = (130, 26)  # a button, or an entry of the key
+LINES, LINE_LETTERS, CELL_LETTERS = 5, 110, 17
+BAND = 3  # rows of cells under a wide map
 
 _MAZE = 17.0  # m a side
 _TONES = {

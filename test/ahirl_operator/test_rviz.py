@@ -9,11 +9,12 @@ from support.processes import wait_until
 
 from ahirl_core.ros import topics
 from ahirl_core.world import World
-from ahirl_operator import layout, rviz
+from ahirl_high_level.ros.overlays import HEAT_HEIGHT
+from ahirl_operator import drawing, layout, rviz
 from ahirl_operator.actions import offered
 from ahirl_operator.ros import controls
 from ahirl_operator.ros.marker_server import NAMESPACE
-from ahirl_operator.ros.scenery import RULES, SCENE, WALLS
+from ahirl_operator.ros.scenery import RULES, SCENE, WALLS, heights
 
 
 def displays(config):
@@ -48,6 +49,14 @@ def test_a_map_fills_the_view_and_the_panel_lies_beside_it(size):
     assert (2 * np.abs(shown - (view["X"], view["Y"])) * view["Scale"] < layout.VIEW).all()
     assert (np.multiply(size, view["Scale"]) / layout.VIEW).max() > 0.8
     assert not world.contains(shown[2:]).any()
+
+
+def test_nothing_that_is_drawn_can_swallow_a_click_or_hide_under_the_heat():
+    scene = Desk().show_route().scene
+    shapes = [*drawing.shapes(scene), *drawing.rules(scene), *layout.surroundings(scene, "")]
+    assert (
+        HEAT_HEIGHT < min(heights(shapes)) < max(heights(shapes)) < controls.HEIGHTS["floor"] - 0.01
+    )
 
 
 def takes_the_pointer(scene, point, **options):

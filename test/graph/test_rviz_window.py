@@ -10,12 +10,15 @@ from pathlib import Path
 import numpy as np
 import pytest
 from PIL import ImageGrab
+from support.desk import Desk
 from support.lessons import stored_labels
 from support.processes import is_alive, wait_until
+from support.warehouse import WAREHOUSE, teach_the_warehouse
 from support.watching import Run
 
 from ahirl_core.ros import convert
-from ahirl_operator import drawing, layout, rviz
+from ahirl_operator import layout
+from ahirl_operator.actions import offered
 from ahirl_operator.gestures import DOUBLE_CLICK
 from ahirl_operator.scripted import ScriptedOperator
 
@@ -24,7 +27,7 @@ if absent := [tool for tool in ("rviz2", "Xvfb", "xdotool") if not shutil.which(
     pytest.skip(f"{absent[0]} is not on PATH", allow_module_level=True)
 
 BACKGROUND = (32, 36, 44)
-TOOLBAR = {"Move Camera": 160, "2D Goal Pose": 275, "2D Pose Estimate": 405, "Publish Point": 535}
+TOOLBAR = {"2D Goal Pose": 275, "2D Pose Estimate": 405, "Publish Point": 535}
 
 
 @pytest.fixture
@@ -40,14 +43,21 @@ class Window:
 
     def __init__(self, probe, world):
         self._probe, self._places = probe, layout.around(world)
-        probe.wait(lambda: len(self.pixels(drawing.WALL)) > 1000, "the walls")
+        probe.wait(lambda: len(self.pixels(BACKGROUND)) > 1000, "the window")
         view = self.pixels(BACKGROUND)
         self._middle = (view.min(axis=0) + view.max(axis=0) + 1) / 2
-        self._scale = min(np.divide(rviz.VIEW_PIXELS, self._places.size))
+        probe.wait(lambda: self.bare() < 0.7 * np.ptp(view, axis=0).prod(), "the map")
+
+    def bare(self):
+        """Count the pixels on which nothing is drawn."""
+        return len(self.pixels(BACKGROUND))
+
+    def screen(self):
+        return ImageGrab.grab(xdisplay=os.environ["DISPLAY"]).convert("RGB")
 
     def pixels(self, colour):
         self._probe.linger(0.2)
-        screen = np.asarray(ImageGrab.grab(xdisplay=os.environ["DISPLAY"]).convert("RGB"), int)
+        screen = np.asarray(self.screen(), int)
         return np.argwhere((np.abs(screen - colour) <= 1).all(axis=2))[:, ::-1]
 
     def do(self, *words):
@@ -58,7 +68,7 @@ class Window:
         self.do("mousemove", TOOLBAR[tool], 42, "click", 1)
 
     def move(self, point):
-        offset = np.subtract(point, self._places.centre) * (1, -1) * self._scale
+        offset = np.subtract(point, self._places.centre) * (1, -1) / self._places.pixel
         x, y = (self._middle + offset).astype(int)
         self.do("mousemove", x + 1, y)  # RViz picks what is under the pointer as it moves
         self.do("mousemove", x, y)
@@ -72,6 +82,11 @@ class Window:
         self.do("mousedown", 1)
         self.move(end)
         self.do("mouseup", 1)
+
+    def push(self, action):
+        """Click a button of the route panel."""
+        names = [each.name for each in offered(Desk().show_route().scene) if not each.group]
+        self.click(self._places.cells[names.index(action)])
 
     def choose_first(self, point):
         self.move(point)
@@ -106,6 +121,7 @@ def test_an_episode_is_taught_with_the_mouse(display, processes, probe, tmp_path
         probe.linger(DOUBLE_CLICK)
         return request
 
+    window.take("Publish Point")
     window.click((8.5, 0.5))
     probe.wait(lambda: any("in a wall" in notice.text for notice in run.notices), "a refusal")
     window.drag(run.spot(request.position, avoid=[request.proposal], distance=2), (8.5, 0.5))
@@ -120,7 +136,7 @@ def test_an_episode_is_taught_with_the_mouse(display, processes, probe, tmp_path
     window.click(spot := run.spot(request.position, avoid=[request.proposal]), "--repeat", 2)
     assert run.label(3).point == pytest.approx(spot, abs=0.1)
     request = next_request()
-    window.choose_first((0.5, 12))
+    window.choose_first(request.position)
     assert (run.label(4).kind, *run.label(4).point) == ("accepted", *request.proposal)
 
     while convert.tick_of(request := next_request())[1] == 0:
@@ -140,15 +156,24 @@ def test_an_episode_is_taught_with_the_mouse(display, processes, probe, tmp_path
     window.click(spot := run.spot(request.position))
     assert run.label(count + 1).point == pytest.approx(spot, abs=0.1)
 
-    count, walls = len(run.labels), window.pixels(drawing.WALL).mean(axis=0)
-    window.take("Move Camera")
-    window.drag((5, 5), (9, 3))
-    probe.wait(lambda: np.abs(window.pixels(drawing.WALL).mean(axis=0) - walls).max() > 5, "a move")
+    count, bare = len(run.labels), window.bare()
+    window.move(np.where(next_request().position < 8.5, 15, 2))  # outside the ring
+    window.do("click", "--repeat", 3, 5)
+    probe.wait(lambda: window.bare() > 1.2 * bare, "the wheel to zoom out")
     (pid,) = rviz_processes(stack)
     os.kill(pid, signal.SIGKILL)
     wait_until(lambda: "to open RViz" in stack.output)
     stack.interrupt()
     assert len(stored_labels(tmp_path / "run")) == count
+
+
+def test_a_buildings_rules_are_taught_with_the_mouse(display, processes, probe, data, tmp_path):
+    launch = "ros2", "launch", "ahirl_launch", "teach.launch.py", "run:=run", "robot:=wheeled"
+    stack, run = processes.start(*launch, f"world:={data / WAREHOUSE}"), Run(probe)
+    window = Window(probe, run.world)
+    teach_the_warehouse(probe, run, window.drag, window.push)
+    window.screen().save(tmp_path / "rviz.png")  # the manual's picture
+    stack.interrupt()
 
 
 def test_rviz_ends_with_a_killed_stack(display, processes):

@@ -22,9 +22,13 @@ from ahirl_operator.shapes import Form, Shape, bars, fans, rows
 
 FLOOR, PANEL, TAGS = "floor", "buttons", "tags"
 DRAGGED = (gestures.ROUTE, gestures.PROPOSAL, gestures.START, gestures.GOAL)
-HEIGHTS = {FLOOR: 0.05, PANEL: 0.06, gestures.ROUTE: 0.06, TAGS: 0.07} | dict.fromkeys(
-    DRAGGED[1:], 0.08
-)
+# Whatever is drawn above a marker swallows its clicks.
+HEIGHTS = dict.fromkeys(DRAGGED, 0.13) | {
+    FLOOR: 0.07,
+    PANEL: 0.09,
+    gestures.ROUTE: 0.09,
+    TAGS: 0.11,
+}
 REACH = 4.5  # m round the robot in which the floor takes clicks
 MARGIN = 1.0  # m beyond the map in which a click is still heard, and refused
 # The first of the menu's ids, from 1. Each other entry gets the next one when it first appears.

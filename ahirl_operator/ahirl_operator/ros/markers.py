@@ -32,6 +32,12 @@ UPDATE_GAP = 0.25  # s: RViz can skip no update, and reads one for each frame th
 SAME_MOMENT = 1.0  # s within which a refusal is taken to be that of one of RViz's tools
 SLOP = 3  # pixels
 WHOLE_FLOOR = "whole floor"
+_HINTS = {
+    "routes": "Or press U and click there. Drag its ends to try others, or right-click it.",
+    "ring": "Click inside the ring, or press U and click anywhere. Right-click it for the menu.",
+    "whole floor": "Right-click the map for the menu. M frees the camera, and I goes on.",
+    "replay": "Right-click a button for the speed and the episodes.",
+}
 
 
 class MarkersNode(Viewer):
@@ -42,7 +48,7 @@ class MarkersNode(Viewer):
         self._opens_rviz = bool(self.setting("rviz", False, "Open RViz with the shipped config"))
         self._window: rviz.Window | None = None
         self._began, self._has_pictures = time.monotonic(), False
-        self._scenery, self._rules = Scenery(self, SCENE, z=0.0), Scenery(self, RULES, z=-0.03)
+        self._scenery, self._rules = Scenery(self, SCENE), Scenery(self, RULES)
         self._walls = self.advertise(WALLS)
         self._world: World | None = None  # whose walls were sent
         self._server = MarkerServer(self, self._controls, self._on_feedback)
@@ -67,23 +73,13 @@ class MarkersNode(Viewer):
 
     def draw(self) -> None:
         """Update the markers."""
-        scene, pixel, hint = (
-            self.scene,
-            layout.of(self.scene).pixel,
-            "Right-click here for the menu.",
-        )
-        shapes = drawing.shapes(scene)
+        scene, pixel = self.scene, layout.of(self.scene).pixel
+        shapes, hint = drawing.shapes(scene), _HINTS["routes" if scene.live else "replay"]
         if self._whole_floor:
-            hint = "Right-click the map for the menu. M frees the camera, and I goes on."
+            hint = _HINTS["whole floor"]
         elif (centre := controls.reach_centre(scene)) is not None:
-            shapes.append(
-                Shape("reach", Form.LINE, circle(centre, controls.REACH, 48), drawing.FADED, 2)
-            )
-            hint = f"Click inside the ring; for further off, press U first. {hint}"
-        elif scene.live:
-            hint = (
-                f"Or press U, and click where it should pass. Drag its ends to try others. {hint}"
-            )
+            ring, hint = circle(centre, controls.REACH, 48), _HINTS["ring"]
+            shapes.append(Shape("reach", Form.LINE, ring, drawing.FADED, 2))
         if (task := scene.episode.task) and task.world is not self._world:
             self._world = task.world
             self._walls.publish(convert.to_grid(task.world, np.int8(OCCUPIED) * task.world.walls))

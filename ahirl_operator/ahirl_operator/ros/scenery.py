@@ -7,7 +7,6 @@ picture and only the newest is kept: a slow RViz skips pictures, and never falls
 import time
 from collections import Counter
 
-import numpy as np
 from nav_msgs.msg import OccupancyGrid
 from rclpy.qos import DurabilityPolicy, QoSProfile
 from std_msgs.msg import ColorRGBA
@@ -22,7 +21,23 @@ _NEWEST = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
 SCENE, RULES = Topic("scene", MarkerArray, _NEWEST), Topic("rules", MarkerArray, _NEWEST)
 WALLS = Topic("walls", OccupancyGrid, _NEWEST)  # `map` may be a real robot's, in its own namespace
 REPEAT = 5.0  # s, since RViz forgets its markers when its clock goes back
-THICKNESS = 0.02  # m of height over which a topic's shapes are stacked
+LOWEST, STEP = -0.032, 0.008  # m: from above, RViz can't tell heights 0.006 m apart
+_LEVELS = {
+    name: level
+    for level, names in enumerate(
+        [
+            ("arrows", "selected", "candidates", "trail", "reach"),
+            ("route", "labels"),
+            ("preview", "tag"),
+            ("goal", "start"),
+            ("via", "subgoal", "proposal", "held", "scan"),
+            ("robot",),  # each further colour of it lies a level higher
+        ],
+        start=1,
+    )
+    for name in names
+}
+_TEXT_LEVEL = 11
 MANY_DISCS = 24  # from which they are sent as points, which RViz draws square
 _TYPES = {
     Form.LINE: Marker.LINE_STRIP,
@@ -56,12 +71,23 @@ def to_marker(shape: Shape, pixel: float, z: float) -> Marker:
     return marker
 
 
+def heights(shapes: list[Shape]) -> list[float]:
+    """Return how high each shape lies: over the heat maps, and under what takes clicks."""
+    robot = list(dict.fromkeys(shape.colour for shape in shapes if shape.name == "robot"))
+
+    def level(shape: Shape) -> int:
+        higher = robot.index(shape.colour) if shape.name == "robot" else 0
+        level = _LEVELS.get(shape.name, 0) + higher
+        return _TEXT_LEVEL if shape.form is Form.TEXT else min(level, _TEXT_LEVEL)
+
+    return [LOWEST + STEP * level(shape) for shape in shapes]
+
+
 class Scenery:
     """Publishes one topic's shapes when they change."""
 
-    def __init__(self, node: GraphNode, topic: Topic, z: float) -> None:
-        """The shapes lie between `z` and `z + THICKNESS`."""
-        self._publisher, self._z = node.advertise(topic), z
+    def __init__(self, node: GraphNode, topic: Topic) -> None:
+        self._publisher = node.advertise(topic)
         self._shapes: list[Shape] = []
         self._made: dict[tuple[str, int], tuple[Shape, Marker]] = {}
         self._pixel, self._sent_at = 0.0, 0.0
@@ -79,8 +105,7 @@ class Scenery:
         before, self._made = self._made if pixel == self._pixel else {}, {}
         self._shapes, self._pixel, self._sent_at = shapes, pixel, time.monotonic()
         counts: Counter[str] = Counter()
-        heights = np.linspace(self._z, self._z + THICKNESS, len(shapes)).tolist()
-        for shape, z in zip(shapes, heights, strict=True):
+        for shape, z in zip(shapes, heights(shapes), strict=True):
             key = shape.name, counts[shape.name]
             counts[shape.name] += 1
             known = key in before and before[key][0] == shape
