@@ -7,6 +7,7 @@ from functools import lru_cache
 import numpy as np
 
 from ahirl_core.arrays import Floats
+from ahirl_core.polylines import resample
 from ahirl_core.robots import Robot, heading
 from ahirl_core.world import World
 from ahirl_high_level.learned import Learned, Rule, RuleKind
@@ -214,8 +215,9 @@ def _rules(learned: Learned, selected: str) -> tuple[Shape, ...]:
 
 @lru_cache(maxsize=256)
 def _tag_place(rule: Rule) -> Floats:
-    """Return the outline's upper left end, which leaves the area itself free for clicks."""
-    return rows(rule.outline[np.argmax(rule.outline @ (-1, 1))])
+    """Return the edge's point nearest to the middle. A start or a goal often lies at an end."""
+    edge = resample(np.vstack([rule.outline, rule.outline[0]]), 0.25)
+    return rows(edge[np.argmin(np.linalg.norm(edge - edge.mean(axis=0), axis=1))])
 
 
 @lru_cache(maxsize=1)

@@ -8,7 +8,7 @@ import pytest
 from nav_msgs.msg import OccupancyGrid
 from support.bags import released_bag
 from support.browser import Tab
-from support.desk import AISLE
+from support.desk import AISLE, Desk
 from support.lessons import stored_labels
 from support.processes import PATIENCE, wait_until
 from support.watching import AISLES, BLOCK, EAST, UPPER, WEST, Run, address_of, middle_of
@@ -192,7 +192,7 @@ def test_routes_are_taught_with_a_mouse_and_with_fingers(processes, probe, open_
     probe.wait(lambda: learned and learned[-1].labels == 4)
     probe.publish(topics.LEARNED, to_learned(Learned((AISLE,)), request.tick, 4))
     tab.button(f"1. {AISLE.text}").wait_for()
-    tab.click(AISLE.outline[3])
+    tab.click(drawing.handles(Desk().show_route().scene)[1].points[0])
     tab.page.get_by_text(AISLE.label_texts[0]).wait_for()
     tab.button("Forget this area").click()
     assert (run.label(5).kind, *run.label(5).route) == ("forget", *AISLE.outline.ravel())
