@@ -63,7 +63,8 @@ class Agent:
         if not self.policy.learns_routes:
             raise InputError(f"the {self._settings.policy} policy plans no whole routes")
         world = self._own_world if world is None else _as_world(world)
-        pose, end = (*as_numbers(start, "the start"), 0.0), as_numbers(goal, "the goal")
+        (x, y), end = as_numbers(start, "the start"), as_numbers(goal, "the goal")
+        pose = x, y, 0.0
         Task.between(world, pose, end, self.robot)  # says why, if there is no route
         return self._plan(world, end).route(self.robot.standing(pose), np.zeros(self.robot.nv))
 

@@ -153,7 +153,12 @@ class Evaluation:
             return [self._result(each) for each in self._walk(steering, batch, cores // workers)]
 
         results = list[EpisodeResult]()
-        about = {"unit": "episode", "leave": False, "delay": 1, "shown": self.progress}
+        about: dict[str, Any] = {
+            "unit": "episode",
+            "leave": False,
+            "delay": 1,
+            "shown": self.progress,
+        }
         parallel = Parallel(workers, backend="threading", return_as="generator")
         with progress_bar(None, "evaluating", self.episodes, **about) as progress:
             for batch in parallel(map(delayed(walk_batch), batches)):

@@ -76,8 +76,8 @@ class RouteEvaluation:
         """Return the route that a policy plans for each pair, as rows of x and y."""
         robot, briefed = self.worlds.robot, policy.briefed(self.settings.briefing(self.worlds))
         return [
-            briefed.plan(self.world, goal).route(robot.standing((*start, 0.0)), np.zeros(robot.nv))
-            for start, goal in self._counted("planning")
+            briefed.plan(self.world, goal).route(robot.standing((x, y, 0.0)), np.zeros(robot.nv))
+            for (x, y), goal in self._counted("planning")
         ]
 
     @cached_property
@@ -116,5 +116,10 @@ class RouteEvaluation:
         return sum(self.cost.score(self.world, route).cost for route in self.best_routes)
 
     def _counted(self, title: str) -> Any:
-        about = {"unit": "route", "leave": False, "delay": 1, "shown": self.progress}
+        about: dict[str, Any] = {
+            "unit": "route",
+            "leave": False,
+            "delay": 1,
+            "shown": self.progress,
+        }
         return progress_bar(self.ends, title, **about)

@@ -54,7 +54,7 @@ class Network(nn.Module):
             self._layers.append(layer)
 
     def forward(self, x: Tensor) -> Tensor:
-        """Apply the layers."""
+        """Map [row, input] to [row, output]."""
         for layer in self._layers[:-1]:
             x = linear(x, *layer).relu_()
         return linear(x, *self._layers[-1])
@@ -93,7 +93,10 @@ class DDPG:
             self._update(parts, pace)
 
     def _update(self, batch: Sequence[Tensor], pace: float) -> None:
-        """Take one step on the critic's Bellman error and on the actor's value."""
+        """Take one Adam step on each loss, and move the slow copies Q' and μ' by tau.
+
+        The critic's is (Q(s, a) - r - discount · Q'(s', μ'(s')))², and the actor's -Q(s, μ(s)).
+        """
         seen, action, reward, discount, next_seen = batch
         with torch.no_grad():
             next_action = self.target_actor.forward(next_seen).tanh_()

@@ -20,7 +20,7 @@ class Legs:
         self._far = far
 
     def act(self, now: BodyState, subgoal: Array, noise: Floats | float = 0.0) -> Floats:
-        """Return torques."""
+        """Return torques as [ant, 8], with `noise` added to the folded action."""
         seen, symmetry = self._see(now, subgoal)
         return unfold_torques(np.clip(self.ddpg.act(seen) + noise, -1, 1), symmetry)
 
@@ -38,7 +38,7 @@ class Legs:
     def transitions(
         self, steps: SimpleNamespace, subgoal: Array, reward: Floats, discount: Floats
     ) -> Transitions:
-        """Show recorded steps as if they had been taken toward `subgoal`."""
+        """Return recorded steps as if they had been taken toward `subgoal`."""
         before = BodyState(steps.bodies[:, 0], steps.before, steps.turns[:, 0])
         after = BodyState(steps.bodies[:, 1], steps.after, steps.turns[:, 1])
         seen, symmetry = self._see(before, subgoal)

@@ -25,7 +25,7 @@ EPISODE_STEPS = 150
 
 
 def progress_reward(before: Array, after: Array) -> Floats:
-    """Reward coming closer, given the subgoal's offset before and after a step."""
+    """Return min(speed toward the subgoal, 2 m/s) / 2, from its offset before and after a step."""
     gain = (np.abs(before) - np.abs(after)) / CONTROL_STEP
     return np.minimum(gain, TOP_SPEED) / TOP_SPEED
 
@@ -45,15 +45,15 @@ def draw_subgoals(rng: np.random.Generator, count: int, nearest: float = SUBGOAL
 
 @dataclass(frozen=True)
 class BodyState:
-    """All ants at one moment."""
+    """All ants at one moment. Points and turns are complex numbers, one for each ant."""
 
-    body: Floats
+    body: Floats  # [ant, BODY_SIZE]
     position: Array
-    turn: Array
+    turn: Array  # from the map frame into the heading frame
 
     @classmethod
     def of(cls, ants: Physics | Episodes) -> "BodyState":
-        """Look at the ants as they are now."""
+        """Observe the ants as they are now."""
         body, turn = observe_body(ants.qpos, ants.qvel)
         return cls(body, plane(ants.qpos), turn)
 

@@ -84,7 +84,7 @@ class MazeEnv(gymnasium.Env[Floats, Floats]):
         reward, info = success - 1.0 - fell * left, {"success": success, "fell": fell}
         return self._observe(), reward, success or fell, outcome is Outcome.TIMEOUT, info
 
-    def render(self) -> Array | None:  # type: ignore[override]
+    def render(self) -> Array | None:
         """Return the view from above as RGB bytes, if `render_mode` is `rgb_array`."""
         return sketch(self.task, self._episodes.qpos[0]) if self.render_mode else None
 

@@ -57,9 +57,9 @@ class Hac(Hierarchy):
         arrived = _within(goal, steps.after) & is_steady(steps.bodies[:, 1])
         sparse = _sparse_reward(arrived, steps.fell, self.settings.discounts[0])
         self.legs.ddpg.learn(self.legs.transitions(steps, goal, *sparse), self.settings.batch, pace)
-        for level, guide in enumerate(self.guides, start=1):
+        for level, above in enumerate(self.upper, start=1):
             if self.replays[level].ready:
-                guide.ddpg.learn(self.moves(level), self.settings.batch, pace)
+                above.ddpg.learn(self.moves(level), self.settings.batch, pace)
 
     def moves(self, level: int) -> Transitions:
         """Draw what a level above the legs learns from."""
@@ -70,7 +70,7 @@ class Hac(Hierarchy):
         penalised = moves.failed_test & (self.rng.random(len(goal)) < PENALISED)
         # Hindsight action: any other move counts as if its end had been the subgoal.
         as_proposed = penalised | moves.fell | _within(moves.subgoal, moves.after)
-        return self.guides[level - 1].transitions(
+        return self.upper[level - 1].transitions(
             before=moves.before,
             subgoal=np.where(as_proposed, moves.subgoal, moves.after),
             after=moves.after,

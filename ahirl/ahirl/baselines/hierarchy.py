@@ -24,7 +24,7 @@ class BaselineSettings:
     horizons: tuple[int, ...]  # actions for one subgoal, from the legs up: HAC's H, HIRO's c
     reaches: tuple[float, ...]  # m: of each level above the legs, from the lowest
     legs: DDPGSettings
-    guides: DDPGSettings
+    upper: DDPGSettings
     discounts: tuple[float, float]  # of the legs, and of the levels above
     ants: int = 64
     batch: int = 256
@@ -46,7 +46,7 @@ class Progress:
 
 
 class Hierarchy(ABC):
-    """`guides[i]` is level i + 1."""
+    """`upper[i]` is level i + 1."""
 
     testing_share = 0.0
 
@@ -54,8 +54,8 @@ class Hierarchy(ABC):
         self.settings, self.rng = settings, stream(seed, "baseline")
         seeds = self.rng.integers(2**31, size=1 + len(settings.reaches)).tolist()
         self.legs = Legs(settings.legs, seeds[0], far=2 * settings.reaches[0])
-        self.guides = [
-            SubgoalLevel(settings.guides, *each)
+        self.upper = [
+            SubgoalLevel(settings.upper, *each)
             for each in zip(seeds[1:], settings.reaches, strict=True)
         ]
         self.replays = [Replay(steps=settings.replay_steps, ants=settings.ants) for _ in seeds]
@@ -63,11 +63,11 @@ class Hierarchy(ABC):
     def act(self, progress: Progress, now: BodyState, goals: Array, *, explore: bool) -> Floats:
         """Renew the subgoals that are over, from the top down, and return torques."""
         progress.goals[-1], progress.tested[-1] = goals, not explore
-        for level, guide in reversed(list(enumerate(self.guides))):
+        for level, above in reversed(list(enumerate(self.upper))):
             if len(due := np.flatnonzero(progress.over[level])):
                 calm, here = progress.tested[level + 1, due], now.position[due]
                 noise = self._noise(calm, 2, self.settings.noise[1]) if explore else 0.0
-                progress.goals[level, due] = guide.act(here, progress.goals[level + 1, due], noise)
+                progress.goals[level, due] = above.act(here, progress.goals[level + 1, due], noise)
                 progress.starts[level, due], progress.attempts[level, due] = here, 0
                 if explore:
                     calm = calm | (self.rng.random(len(due)) < self.testing_share)
@@ -79,7 +79,7 @@ class Hierarchy(ABC):
         """Count the step, and mark the goals that are over."""
         cut = np.logical_or.accumulate(self.reached(progress, step)[::-1])[::-1] | step.ended
         acted = np.ones(len(step.torques), bool)
-        for level in range(len(self.guides)):
+        for level in range(len(self.upper)):
             progress.attempts[level] += acted
             spent = progress.attempts[level] >= self.settings.horizons[level]
             acted = progress.over[level] = cut[level] | spent

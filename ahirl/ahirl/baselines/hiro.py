@@ -89,7 +89,7 @@ class Hiro(Hierarchy):
 
     def learn(self, pace: float) -> None:
         """Train both levels side by side."""
-        settings, (guide,), (low, high) = self.settings, self.guides, self.replays
+        settings, (above,), (low, high) = self.settings, self.upper, self.replays
         steps = low.take(low.draw(self.rng, settings.updates[0] * settings.batch)[0])
         discount = settings.discounts[0]
         rewards = reward(steps.before, steps.goal), reward(steps.after, steps.goal)
@@ -105,7 +105,7 @@ class Hiro(Hierarchy):
         discount = settings.discounts[1]
         rewards = reward(moves.before, moves.goal), reward(moves.after, moves.goal) * ~moves.arrived
         gain = over_standing(*rewards, discount) + moves.reward - rewards[1]
-        transitions = guide.transitions(
+        transitions = above.transitions(
             before=moves.before,
             subgoal=moves.subgoal,
             after=moves.after,
@@ -113,11 +113,11 @@ class Hiro(Hierarchy):
             reward=UNITS[1] * (1 - discount) * gain,
             discount=discount * ~(moves.fell | moves.arrived),
         )
-        guide.ddpg.learn(transitions, settings.batch, pace)
+        above.ddpg.learn(transitions, settings.batch, pace)
 
     def _correct_some(self) -> None:
         """Correct stored subgoals in place. Doing it at every draw would take most of the time."""
-        high, reach = self.replays[1], self.guides[0].reach
+        high, reach = self.replays[1], self.upper[0].reach
         rows, _ = high.draw(self.rng, CORRECTED)
         moves = high.take(rows)
         moved = (moves.after - moves.before)[:, None]

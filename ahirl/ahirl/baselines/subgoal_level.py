@@ -18,7 +18,7 @@ class SubgoalLevel:
         self.ddpg = DDPG(observations=size, actions=2, settings=settings, seed=seed)
 
     def act(self, position: Array, goal: Array, noise: Floats | float = 0.0) -> Array:
-        """Return subgoals."""
+        """Return a subgoal for each ant. Points are complex numbers."""
         action = np.clip(self.ddpg.act(self._see(position, goal)) + noise, -1, 1)
         return position + self.reach * (action @ [1, 1j])
 
@@ -32,7 +32,7 @@ class SubgoalLevel:
         reward: Floats,
         discount: Floats,
     ) -> Transitions:
-        """Show moves as if they had been made toward `goal`."""
+        """Return moves as if they had been made toward `goal`."""
         action = np.clip(_xy(subgoal - before) / self.reach, -1, 1)
         return Transitions(
             self._see(before, goal), action, reward, discount, self._see(after, goal)

@@ -38,7 +38,7 @@ def _hac(horizons: tuple[int, ...], reaches: tuple[float, ...]) -> BaselineSetti
         horizons=horizons,
         reaches=reaches,
         legs=bounded,
-        guides=replace(bounded, actor_rate=5e-4),
+        upper=replace(bounded, actor_rate=5e-4),
         discounts=(discount, discount),
     )
 
@@ -53,7 +53,7 @@ BASELINES: dict[str, tuple[type[Hierarchy], BaselineSettings]] = {
             horizons=(10,),
             reaches=(3.0,),
             legs=DDPGSettings(),
-            guides=DDPGSettings(critic_rate=1e-3),
+            upper=DDPGSettings(critic_rate=1e-3),
             discounts=(0.95, 0.95),
         ),
     ),
@@ -126,7 +126,7 @@ class BaselineTraining:
         actors.load_state_dict(weights)
 
     def _actors(self) -> nn.ModuleDict:
-        levels = [self.hierarchy.legs.ddpg, *(each.ddpg for each in self.hierarchy.guides)]
+        levels = [self.hierarchy.legs.ddpg, *(each.ddpg for each in self.hierarchy.upper)]
         return nn.ModuleDict({f"level{n}": each.actor for n, each in enumerate(levels)})
 
     def _fresh(self, ants: int) -> Progress:

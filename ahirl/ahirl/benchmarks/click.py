@@ -21,6 +21,7 @@ from ahirl_core.packing import unpack_world
 from ahirl_core.ros import convert, topics
 from ahirl_core.ros.node import GraphNode, spin
 from ahirl_core.worlds import Worlds
+from ahirl_high_level.run import Run
 from ahirl_msgs import msg
 from ahirl_operator.gestures import DOUBLE_CLICK
 from ahirl_operator.ros import controls
@@ -41,7 +42,7 @@ def measure(world: str | None = None, clicks: int = CLICKS) -> dict[str, Any]:
         folder = Path(name)
         if world:
             Worlds(world)  # refuses a wrong one now
-        worlds = ["rooms", world] if world else ["rooms", *map(str, write_shelves(folder))]
+        worlds = dict.fromkeys(["rooms", *([world] if world else map(str, write_shelves(folder)))])
         figures = {
             Path(each).stem: _time_clicks(each, folder / f"run{number}", clicks)
             for number, each in enumerate(worlds)
@@ -65,19 +66,25 @@ def _time_clicks(world: str, run: Path, clicks: int) -> dict[str, float]:
             raise KeyboardInterrupt
     if len(rows) < clicks:
         raise stacks.stopped(run)
-    subgoal, policy, display = 1000 * np.transpose(rows)
+    with Run.read(run) as taught:
+        stored_at = np.array([label.time for label in taught.store.labels()])
+    clicked_at, *seconds = np.transpose(rows)
+    subgoal, policy, display = 1000 * np.array(seconds)
     figures = {
+        "taken_median_ms": 1000 * np.median(stored_at[:clicks] - clicked_at),
         "subgoal_median_ms": np.median(subgoal),
         "subgoal_p95_ms": np.percentile(subgoal, 95),
         "policy_median_ms": np.median(policy),
         "policy_longest_ms": policy.max(),
         "display_longest_gap_ms": display.max(),
     }
-    return {"clicks": clicks} | {name: round(float(value), 1) for name, value in figures.items()}
+    return {"clicks": len(stored_at)} | {
+        name: round(float(value), 1) for name, value in figures.items()
+    }
 
 
 class _Clicker(GraphNode):
-    """Adds a row of seconds for each click.
+    """Adds a row for each click: when it was made, and then three spans of seconds.
 
     They are the time to its subgoal, the time to the heat map of the refitted policy, and the
     longest that the scene stood still in between while the ant walked.
@@ -92,7 +99,7 @@ class _Clicker(GraphNode):
         self._episode: msg.Episode | None = None
         self._request: msg.Request | None = None
         self._asked_at = self._clicked_at = time.monotonic()
-        self._subgoal, self._stepped_at = math.nan, 0.0
+        self._subgoal, self._stepped_at, self._date = math.nan, 0.0, 0.0
         self._frames: list[float] = []  # since the click, while its fit is awaited
         self._feedback, self._commands = self.advertise(FEEDBACK), self.advertise(topics.COMMAND)
         self.listen(topics.EPISODE, lambda episode: setattr(self, "_episode", episode))
@@ -128,12 +135,12 @@ class _Clicker(GraphNode):
         self._feedback.publish(feedback)
         feedback.event_type, self._request = Feedback.BUTTON_CLICK, None
         self._clicked_at, self._subgoal = time.monotonic(), math.nan
-        self._frames = [self._clicked_at]
+        self._frames, self._date = [self._clicked_at], time.time()
         self._feedback.publish(feedback)
 
     def _on_subgoal(self, subgoal: msg.Subgoal) -> None:
         self._stepped_at = time.monotonic()
-        if self._frames and math.isnan(self._subgoal):
+        if self._frames and math.isnan(self._subgoal) and subgoal.by_operator:
             self._subgoal = time.monotonic() - self._clicked_at
         elif not (self._frames or subgoal.by_operator):  # no need to watch the ant walk alone
             skip = f"skip {subgoal.tick.episode}"
@@ -147,5 +154,5 @@ class _Clicker(GraphNode):
         if self._frames and not math.isnan(self._subgoal):
             now = time.monotonic()
             gap = np.diff(np.minimum([*self._frames, now], self._stepped_at)).max()
-            self._rows.append([self._subgoal, now - self._clicked_at, gap])
+            self._rows.append([self._date, self._subgoal, now - self._clicked_at, gap])
             self._frames, self.finished = [], len(self._rows) >= self._clicks

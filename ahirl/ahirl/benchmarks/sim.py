@@ -32,7 +32,7 @@ REPLAYED_STEPS = 80
 
 def measure(world: str = "rooms", seconds: float = SECONDS) -> dict[str, Any]:
     """Return control steps a second. Both sides step, observe, judge and restart their ants."""
-    worlds, controller = Worlds(world), Controller.load()
+    worlds = Worlds(world)
     env = VectorEnv((worlds.task(0, number, "teach") for number in count()), BATCH, threads=0)
     ours, peers = _rate(env.step, BATCH, seconds), {}
     for vector, size in progress_bar(
@@ -42,14 +42,14 @@ def measure(world: str = "rooms", seconds: float = SECONDS) -> dict[str, Any]:
             envs.reset(seed=0)
             peers[f"{vector.__name__} of {size}"] = _rate(envs.step, size, seconds)
 
-    with Teacher(controller=controller, labels=30) as teacher:
-        policy, evaluation = teacher.teach(), {}
+    with Teacher(labels=30) as teacher:
+        policy, shares = teacher.teach(), {}
     for name, cores in (("all_cores", 0), ("one_core", 1)):
-        exam = Evaluation(worlds=worlds, controller=controller, cores=cores)
+        evaluation = Evaluation(worlds=worlds, cores=cores)
         began = time.perf_counter()
-        whole = sum(mark.steps for mark in exam.results(policy))
-        rate, bare = whole / (time.perf_counter() - began), _bare_rate(exam, policy, seconds)
-        evaluation[name] = {
+        whole = sum(each.steps for each in evaluation.results(policy))
+        rate, bare = whole / (time.perf_counter() - began), _bare_rate(evaluation, policy, seconds)
+        shares[name] = {
             "whole": round(rate),
             "bare": round(bare),
             "share": round(rate / bare, 2),
@@ -60,7 +60,7 @@ def measure(world: str = "rooms", seconds: float = SECONDS) -> dict[str, Any]:
         "ratio": ours / max(peers.values()),
         "unit": "steps/s of 5 substeps under implicitfast, with random torques",
         "peers": {name: round(rate) for name, rate in peers.items()},
-        "evaluation": evaluation,
+        "evaluation": shares,
     }
 
 
@@ -82,12 +82,15 @@ def _rate(step: Callable[[Floats], object], ants: int, seconds: float) -> float:
     return steps * ants / spent
 
 
-def _bare_rate(exam: Evaluation, policy: Policy, seconds: float) -> float:
+def _bare_rate(evaluation: Evaluation, policy: Policy, seconds: float) -> float:
     """Time the physics alone, on the torques with which the policy walks the same mazes."""
-    tasks, ants = list(map(exam.task, range(BATCH))), Physics(ANT, BATCH, threads=exam.cores)
-    pilots = [Pilot(policy.plan(task.world, task.goal)) for task in tasks]
+    tasks, ants = (
+        list(map(evaluation.task, range(BATCH))),
+        Physics(ANT, BATCH, threads=evaluation.cores),
+    )
+    pilots = list(map(Pilot, map(evaluation.planner(policy), tasks)))
     worlds, recorded = [task.world for task in tasks], list[Floats]()
-    spent, steps = 0.0, 0
+    controller, spent, steps = Controller.load(), 0.0, 0
     while spent < seconds:
         for index, task in enumerate(tasks):
             ants.reset(index, task.world, ANT.standing(task.start))
@@ -95,7 +98,7 @@ def _bare_rate(exam: Evaluation, policy: Policy, seconds: float) -> float:
             if step == len(recorded):
                 states = zip(pilots, ants.qpos, ants.qvel, strict=True)
                 subgoals = [pilot.subgoal(step, qpos, qvel) for pilot, qpos, qvel in states]
-                recorded.append(exam.controller.actions(worlds, ants.qpos, ants.qvel, subgoals))
+                recorded.append(controller.actions(worlds, ants.qpos, ants.qvel, subgoals))
             began = time.perf_counter()
             ants.step(recorded[step])
             spent, steps = spent + time.perf_counter() - began, steps + BATCH

@@ -46,7 +46,7 @@ class Simulator(GraphNode):
         self._runs: set[str] = set()
         self._world: World | None = None
         self._imaging = Imaging(
-            self, lambda: self._world and (self._world, self._physics.robot, self._state)
+            self, lambda: (self._world, self._physics.robot, self._state) if self._world else None
         )
         self._torques: msg.Torques | None = None  # for the current state, not yet applied
         self._twist: list[float] = []  # the last on cmd_vel: speed and turn rate
