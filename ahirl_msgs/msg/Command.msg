@@ -10,12 +10,10 @@ string SWAP="swap"      # Swap the start and the goal
 string WATCH="watch"    # Drive the route that is shown, and store nothing
 string STOP="stop"      # Stop watching
 string FORGET="forget"  # Forget what was taught within the outline in points. It is a label
-string ROUTE="route"    # A real robot at pose is on its way to goal, along points if there are any
 
 string id        # Unique, and the same when the command is sent again
 Tick tick        # The state that the operator saw
 string verb
-float64[3] pose  # x, y and yaw
-float64[2] goal
-float64[] points      # x and y of each in turn
+float64[3] pose  # x, y and yaw, for goal and start
+float64[] points      # x and y of each corner in turn, for forget
 string operator_name  # As in Click

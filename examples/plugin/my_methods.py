@@ -1,4 +1,4 @@
-"""A policy and a selector in a package of one's own. `pip install` this folder to use them."""
+"""A policy, a selector and an operator of one's own. `pip install` this folder to use them."""
 
 import numpy as np
 
@@ -40,3 +40,8 @@ def longest(plan, qpos, qvel, rng):
     """Score each candidate start by the length of the policy's route. The highest is chosen."""
     routes = (plan.route(*state) for state in zip(qpos, qvel, strict=True))
     return np.array([np.linalg.norm(np.diff(route, axis=0), axis=1).sum() for route in routes])
+
+
+def hasty(request, rng):
+    """Answer a request: accept one time in three, and else click the goal itself."""
+    return "accept" if rng.random() < 1 / 3 else request.goal

@@ -4,10 +4,11 @@ from argparse import SUPPRESS, ArgumentParser
 from dataclasses import replace
 from pathlib import Path
 
-from ahirl.commands import add_force, at_least
+from ahirl.commands import RULES, add_force, add_rules, at_least
 from ahirl.studies.catalogue import NAMES, STUDIES
 from ahirl.studies.report import report_files, write_report
 from ahirl.studies.running import run_jobs
+from ahirl.studies.sites import with_rules
 
 QUICK_SEEDS, QUICK_EPISODES = 2, 20
 
@@ -17,10 +18,13 @@ def define(parser: ArgumentParser) -> None:
     parser.add_argument("name", choices=NAMES)
     about = "The folder for the report; a study that was stopped goes on from what is there"
     parser.add_argument("--out", type=Path, required=True, metavar="DIR", help=about)
-    parser.add_argument("--seeds", type=at_least(1), help="(default 12; 3 for baselines)")
+    parser.add_argument(
+        "--seeds", type=at_least(1), help="(default 12; 6 for active and sites, 3 for baselines)"
+    )
     parser.add_argument("--episodes", type=at_least(1), help="Test episodes (default 300)")
     parser.add_argument("--quick", action="store_true", help="Few labels, seeds and episodes")
     parser.add_argument("--world", help="Run every method on this kind of maze, or on this map")
+    add_rules(parser, "In the sites study, teach and judge routes")
     parser.add_argument("--only", nargs="+", metavar="METHOD", help="Run just these methods")
     parser.add_argument("--cluster", metavar="ADDRESS", help="Run on Ray, at HOST:PORT or auto")
     own = parser.add_argument_group("one more method: the default, with any of these changed")
@@ -44,6 +48,7 @@ def study(
 ) -> None:
     """Run a study, and print its findings."""
     chosen = STUDIES[name].on(world) if world else STUDIES[name]
+    chosen = with_rules(chosen, **{name: own.pop(name) for name in RULES})
     chosen = chosen.beside(**own) if own else chosen
     chosen = replace(chosen.only(only) if only else chosen, quick=quick).with_no_clicks()
     jobs = chosen.jobs(

@@ -14,7 +14,9 @@ from ahirl_active.selector import Selector
 from ahirl_core.mazes import Split
 from ahirl_high_level.checkpoints import Checkpoints
 from ahirl_high_level.learner import Learner
+from ahirl_high_level.planner.policy import Planner
 from ahirl_high_level.policies import POLICIES
+from ahirl_high_level.policy import Policy
 from ahirl_high_level.run import Run
 from ahirl_high_level.settings import Checked, Settings
 from ahirl_high_level.vision.camera_sensor import CameraSensor, Conditions
@@ -126,7 +128,7 @@ class Teaching(Job):
             spent = _spent(teacher.learner.answers, teacher.dagger.dealt)
             if self.own_controller:  # elsewhere a time would be all that differs between reruns
                 spent |= {"steps": steps + teacher.steps, "seconds": seconds}
-            curve.append(spent | evaluation.score(policy))
+            curve.append(spent | evaluation.score(policy) | _intervals_held(policy, evaluation))
         teacher.close()
         return curve, teacher.learner
 
@@ -190,6 +192,15 @@ class Baseline(Job):
 @lru_cache(maxsize=1)
 def _grown(trunk: str) -> _Taught:
     return Teaching.parse(trunk)._teach(whole=False)
+
+
+def _intervals_held(policy: Policy, evaluation: Evaluation) -> dict[str, float]:
+    """Return the share of the floor types met whose 90% interval holds the operator's cost."""
+    if not (evaluation.judge and isinstance(policy, Planner) and policy.floor_costs()):
+        return {}
+    true, learned = evaluation.judge.multipliers, policy.floor_costs()
+    held = [low <= true[name] <= high for name, (_, low, high) in learned.items()]
+    return {"held": sum(held) / len(held)}
 
 
 def _spent(labels: int, watched: int) -> dict[str, float]:

@@ -13,12 +13,14 @@ TITLES = {
     "timeouts": "Timeouts",
     "clean": "Clean routes",
     "kept_side": "Side kept",
+    "reused": "Old area used again",
     "excess_cost": "Excess cost",
+    "held": "Intervals that hold",
     "attempts": "Attempts",
     "path_length": "Path, m",
     "shortest_length": "Shortest route, m",
 }
-SHARES = ("success", "falls", "timeouts", "clean", "kept_side", "excess_cost")
+SHARES = ("success", "falls", "timeouts", "clean", "kept_side", "reused", "excess_cost", "held")
 LOWER_IS_BETTER = ("falls", "timeouts", "excess_cost")
 
 

@@ -53,11 +53,14 @@ class Study:
         return replace(self, methods=self.methods | added)
 
     def only(self, names: Sequence[str]) -> Self:
-        """Keep some of the methods."""
+        """Keep some of the methods, and the rows beside them that need no clicks."""
         if unknown := set(names) - self.methods.keys():
             known = ", ".join(self.methods)
             raise InputError(f"unknown method {min(unknown)!r}; choose from {known}")
-        return replace(self, methods={n: job for n, job in self.methods.items() if n in names})
+        tables = [each for each in self.tables().values() if {*each} & {*names}]
+        untaught = {n for each in tables for n in each if isinstance(self.methods[n], NoClicks)}
+        kept = {n: job for n, job in self.methods.items() if n in names or n in untaught}
+        return replace(self, methods=kept)
 
     def on(self, world: str) -> Self:
         """Move every method to one world. Of those that differed only in theirs, one is kept."""
@@ -109,10 +112,10 @@ class Study:
             world, row = worlds[name], self.row_of(name)
             title = world if row in ("", world) else f"{world} ({row})"
             tables.setdefault(title, []).append(name)
-        return {
-            title: [*names, *(each for each in untaught if worlds[each] == worlds[names[0]])]
-            for title, names in tables.items()
-        }
+        for names in tables.values():
+            here = [each for each in untaught if worlds[each] == worlds[names[0]]]
+            names += [each for each in here if self.row_of(each) == self.row_of(names[0])] or here
+        return tables
 
 
 def settings_of(job: Job) -> Settings | None:
