@@ -1,7 +1,7 @@
 """Where and which way people have driven, as a fixed part of each move's log cost.
 
     log cost = - TRODDEN s(near, any direction) - FOLLOWED s(near) - BUSY s(around)
-               + OPPOSED * against / (against + 3 * along + 1/2),      s(n) = n / (n + half)
+               + OPPOSED * against / (against + OUTVOTED * along + 1/2),      s(n) = n / (n + half)
 
 Each count is a kernel density of drives, in which one drive counts 1 on its own line. The smooth
 fields can't tell a rule's edge from a few comparisons, but driven ground is known to be allowed,
@@ -26,10 +26,11 @@ from ahirl_high_level.planner.densities import HEADING, MAX_ROWS, Moves, alike, 
 # DOUBT, from 0 to 1, is how well a short cut against the rules would explain the drive.
 DRIVE, WEIGHT, DOUBT = range(HEADING + 1, COLUMNS := 6)
 
-TRODDEN, FOLLOWED, BUSY, OPPOSED = 0.5, 0.6, 0.7, 1.5
+TRODDEN, FOLLOWED, BUSY, OPPOSED = 0.5, 0.6, 0.3, 0.8
 NEAR, BESIDE, AROUND = 0.15, 0.4, 2.0  # m: the kernels' standard deviations
 NARROW, WIDE = math.radians(20), math.radians(40)  # and those over headings
-HALF_NEAR, HALF_AROUND = 0.3, 1.0  # drives
+HALF_NEAR, HALF_AROUND = 0.1, 1.0  # drives
+OUTVOTED = 8.0  # drives against a move that one drive along it makes up for
 SHUNNED_WITHIN = 1.5  # m: the kernel of shunned ways
 CONFLICT = 0.1  # m on shunned ground at which a doubtful drive counts half
 DENSE = 1.5  # m of driving for each square metre, past which one drive counts for less
@@ -84,7 +85,7 @@ def _log_cost(roadmap: Roadmap, table: bytes) -> Floats:
     near, beside = spread(roadmap, counts, NEAR), spread(roadmap, counts, BESIDE) @ alike(WIDE)
     around, against = spread(roadmap, counts, AROUND), np.roll(beside, DIRECTIONS // 2, axis=1)
     return np.asarray(
-        OPPOSED * against / (against + 3 * beside + 0.5)
+        OPPOSED * against / (against + OUTVOTED * beside + 0.5)
         - TRODDEN * _saturated(near.sum(axis=1, keepdims=True), HALF_NEAR)
         - FOLLOWED * _saturated(near @ alike(NARROW), HALF_NEAR)
         - BUSY * _saturated(around @ alike(NARROW), HALF_AROUND)
