@@ -41,7 +41,7 @@ class _Style(NamedTuple):
 
 
 TIGHT = _Style(0.5, 0.6, 0.3, 0.8, around=2.0, conflict=0.1)
-LOOSE = _Style(0.0, 0.0, 1.4, 0.0, around=3.0, conflict=3.0)
+LOOSE = _Style(0.0, 0.0, 1.2, 0.0, around=3.5, conflict=3.0)
 OPEN = 5.0, 8.0  # m from walls, over which the first style turns into the second
 NEAR, BESIDE, SHUNNED_WITHIN = 0.15, 0.4, 1.5  # m: the other kernels' standard deviations
 NARROW, WIDE = math.radians(20), math.radians(40)  # and those over headings
