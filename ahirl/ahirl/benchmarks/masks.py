@@ -2,17 +2,21 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from ahirl.benchmarks.nav2 import bench_of, map_of, path_of
 from ahirl.route_evaluation import RouteEvaluation
-from ahirl_core.arrays import Point
+from ahirl_core.arrays import Floats, Point
 from ahirl_core.errors import InputError
 from ahirl_core.rules import SiteRules
 from ahirl_high_level.run import Run
 from ahirl_nav2.export import Export, companions
 from ahirl_nav2.mask import Nav2Planner
+from ahirl_nav2.ros.robot_link import CostmapFeed
 
 CROSSINGS = 40
 CROSSED = 0.5  # m in an area to avoid
@@ -28,20 +32,25 @@ def measure(run: Path, **rules: str) -> dict[str, Any]:
         with Run.read(copy) as opened:
             settings, policy = opened.settings, opened.policy()
         ends = list(_across(evaluation))
+        feed = CostmapFeed(robot.node, lambda: None)
         result: dict[str, Any] = {}
         planners: list[Nav2Planner | None] = [None, "navfn", "smac"]
         for planner in planners:
-            mask = robot.folder / "mask.yaml"
+            file, params, least = robot.folder / "mask.yaml", None, np.zeros(1)
             if planner:
-                Export(settings, policy, planner).write(mask, mask)
-            params = companions(mask)[1] if planner else None
+                (exported := Export(settings, policy, planner)).write(file, file)
+                params, least = companions(file)[1], 2.54 * exported.mask.values - 1
             with robot.running(map_of(evaluation), (*ends[0][0], 0.0), mask=params):
-                robot.linger(3.0)  # for the mask to reach the costmap
+                robot.wait(partial(_holds, feed, least), "the mask to reach the costmap")
                 paths = [path_of(robot.plan("nav2", *each)) for each in ends]
             inside = [evaluation.cost.score(evaluation.world, path).broken for path in paths]
             crossed = sum(metres >= CROSSED for metres in inside)
             result[planner or "navfn_with_no_mask"] = {"plans": len(ends), "crossed": crossed}
     return result
+
+
+def _holds(feed: CostmapFeed, least: Floats) -> bool:
+    return bool(feed.costmap and (feed.costmap.cells >= least).all())
 
 
 def _across(evaluation: RouteEvaluation) -> Iterator[tuple[Point, Point]]:

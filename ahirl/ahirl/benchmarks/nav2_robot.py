@@ -3,8 +3,9 @@
 import array
 import json
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -45,12 +46,9 @@ DRIVING = {
 MASKING = {
     "ahirl_mask_server": "nav2_map_server/map_server",
     "ahirl_mask_info": "nav2_map_server/costmap_filter_info_server",
-    "ahirl_mask_manager": "nav2_lifecycle_manager/lifecycle_manager",
 }
-_ALWAYS = {
-    "loopback_simulator": "nav2_loopback_sim/loopback_simulator",
-    "manager": "nav2_lifecycle_manager/lifecycle_manager",
-}
+_BASE = {"loopback_simulator": "nav2_loopback_sim/loopback_simulator"}
+_MANAGER = "nav2_lifecycle_manager/lifecycle_manager"
 _ABSOLUTE = "tf", "tf_static", "map", "map_server/map", "obstacles", "ahirl_mask", "ahirl_mask_info"
 
 
@@ -113,14 +111,24 @@ class Nav2Robot:
             arguments += ["--params-file", str(file)]
         for name in _ABSOLUTE:
             arguments += ["-r", f"/{name}:={self.namespace}/{name}"]
-        commands = [
-            [executable(program), *arguments, "-r", f"{Path(program).name}:__node:={name}"]
-            for name, program in (managed | _ALWAYS | (MASKING if mask else {})).items()
-        ]
-        with stacks.running(commands, self.folder / "nav2"):
-            self.place(start)
-            self._wait_until_active([*managed][-1])
-            yield
+        served = managed | (MASKING if mask else {})
+        managers = dict.fromkeys(["manager", *(["ahirl_mask_manager"] if mask else [])], _MANAGER)
+
+        def started(programs: dict[str, str], log: str) -> Any:
+            commands = [
+                [executable(program), *arguments, "-r", f"{Path(program).name}:__node:={name}"]
+                for name, program in programs.items()
+            ]
+            return stacks.running(commands, self.folder / log)
+
+        with started(served | _BASE, "nav2"):
+            placing = self.node.every(0.5, partial(self._ask_for_place, start))
+            self._wait_for_state(served, State.PRIMARY_STATE_UNCONFIGURED)
+            # A node that is still starting can lose its answer, and a manager then waits for good.
+            with started(managers, "managers"):
+                self._wait_for_state(served, State.PRIMARY_STATE_ACTIVE)
+                self.node.destroy_timer(placing)
+                yield
 
     def wait(self, condition: Callable[[], Any], what: str, seconds: float = PATIENCE) -> Any:
         """Take messages until the condition holds."""
@@ -144,11 +152,9 @@ class Nav2Robot:
 
     def place(self, pose: Pose) -> None:
         """Put the robot somewhere."""
-        message = PoseWithCovarianceStamped(header=Header(frame_id=convert.MAP_FRAME))
-        message.pose.pose = convert.to_pose(*pose)
 
         def is_there() -> bool:
-            self._places.publish(message)
+            self._ask_for_place(pose)
             self.linger(0.3)
             return bool(np.hypot(*np.subtract(self.position(), pose[:2])) < 0.01)
 
@@ -199,15 +205,21 @@ class Nav2Robot:
         self.wait(watch, "the drive", seconds)
         return np.array(positions)
 
-    def _wait_until_active(self, name: str) -> None:
-        client = self.node.create_client(GetState, f"{self.namespace}/{name}/get_state")
+    def _ask_for_place(self, pose: Pose) -> None:
+        message = PoseWithCovarianceStamped(header=Header(frame_id=convert.MAP_FRAME))
+        message.pose.pose = convert.to_pose(*pose)
+        self._places.publish(message)
 
-        def is_active() -> bool:
+    def _wait_for_state(self, names: Iterable[str], state: int) -> None:
+        def has_it(client: Any) -> bool:
             answer = client.call_async(GetState.Request())
             self.linger(0.5)
-            return answer.done() and answer.result().current_state.id == State.PRIMARY_STATE_ACTIVE
+            return answer.done() and answer.result().current_state.id == state
 
-        self.wait(is_active, f"{name} to be active")
+        for name in names:
+            client = self.node.create_client(GetState, f"{self.namespace}/{name}/get_state")
+            self.wait(partial(has_it, client), f"Nav2's {name} to start")
+            self.node.destroy_client(client)
 
 
 def tree(name: str = "navigate_to_pose") -> Path:
