@@ -299,6 +299,7 @@ def test_viewers_follow_a_replay_and_survive_wrong_messages(processes, probe):
         (topics.REQUEST, msg.Request(tick=tick, open=True, proposal=nan)),
         (topics.START, msg.Start(tick=tick, candidates=[1.0], scores=[1.0])),
         (topics.PACE, msg.Pace(speed=math.nan)),
+        (topics.LEARNED, msg.Learned(tick=tick, rules=[msg.Rule(kind="avoid")])),
         (topics.PLAYBACK, msg.Playback(duration=math.inf)),
         (topics.SCAN, LaserScan(angle_min=math.nan)),
         (topics.CLICKED_POINT, PointStamped(header=Header(frame_id="odom"))),

@@ -9,6 +9,8 @@ import numpy as np
 from nav_msgs.msg import Path
 from sensor_msgs.msg import LaserScan
 
+from ahirl_core import polylines
+from ahirl_core.arrays import Floats
 from ahirl_core.errors import InputError
 from ahirl_core.packing import unpack_world
 from ahirl_core.ros import convert, topics
@@ -19,6 +21,7 @@ from ahirl_operator.captions import TURNS
 from ahirl_operator.scene import Choice, Playback, Progress, Request, Scene, Task, Tick
 
 CANDIDATES_SHOWN, BEAMS_SHOWN = 200, 360
+LONGEST_LINE = 50_000.0  # m
 
 T = TypeVar("T", Progress, Playback)
 
@@ -39,7 +42,7 @@ def feed(node: GraphNode, scene: Scene, changed: Callable[[], None]) -> None:
     def receive_preview(preview: msg.Preview) -> None:
         episode = scene.about(convert.tick_of(preview))
         if preview.id == node.get_name() and episode.held:
-            episode.preview = convert.rows(preview.route, "the route")
+            episode.preview = _line(preview.route, "the route")
             changed()
 
     for topic, read in (
@@ -93,7 +96,7 @@ def _subgoal(scene: Scene, tick: Tick, subgoal: msg.Subgoal) -> None:
 
 def _request(scene: Scene, tick: Tick, request: msg.Request) -> None:
     proposal = convert.finite(request.proposal, "the proposal")
-    route, via = convert.rows(request.route, "the route"), convert.rows(request.via, "a click")
+    route, via = _line(request.route, "the route"), convert.rows(request.via, "a click")
     scene.set_request(tick, Request(tick[2], proposal, route, via) if request.open else None)
 
 
@@ -122,10 +125,13 @@ def _playback(scene: Scene, message: msg.Playback) -> None:
 
 def _route(scene: Scene, path: Path) -> None:
     points = [convert.point_of(path.header, each.pose.position) for each in path.poses]
-    scene.route = convert.rows(np.ravel(points), "the route")
+    scene.route = _line(np.ravel(points), "the route")
 
 
 def _learned(scene: Scene, learned: msg.Learned) -> None:
+    for rule in learned.rules:
+        if len(_line(rule.outline, "an outline")) < 3 or not len(rule.triangles):
+            raise InputError("a rule needs an outline and triangles")
     scene.learned = learned_of(learned)
 
 
@@ -138,6 +144,12 @@ def _scan(scene: Scene, scan: LaserScan) -> None:
     beams = beams[:: len(beams) // (BEAMS_SHOWN + 1) + 1]
     angles = first + step * beams
     scene.scan = ranges[beams, None] * np.column_stack([np.cos(angles), np.sin(angles)])
+
+
+def _line(values: Any, what: str) -> Floats:
+    if polylines.length(line := convert.rows(values, what)) > LONGEST_LINE:
+        raise InputError(f"{what} is over {LONGEST_LINE:g} m long")
+    return line
 
 
 def _copy(kind: type[T], message: Any) -> T:
