@@ -3,7 +3,7 @@
 With p[n, d] the log of what a metre at node n in direction d costs against untaught floor, and -d
 the opposite direction, a node has three strengths:
 
-    one-way    max over d of (p[n, -d] - p[n, d]), if that is over twice the next
+    one-way    max of (p[n, -d] - p[n, d]), over the d with p[n, d] < 0 < p[n, -d] - log SHUNNED
     to avoid   mean over d of p[n, d]
     a lane     -min over d of max(p[n, d], p[n, -d])
 
@@ -14,7 +14,7 @@ bar would hide a rule that a few clicks have taught.
 
 import math
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from contourpy import contour_generator
@@ -31,6 +31,7 @@ from ahirl_high_level.planner.policy import Planner
 from ahirl_high_level.policy import Policy
 
 BARS = {RuleKind.ONE_WAY: (1.4, 2.5), RuleKind.AVOID: (1.15, 2.0), RuleKind.LANE: (1.2, 1.5)}
+SHUNNED = 1.1  # times untaught floor, under which a way back was never turned down
 LEAST_AREA = 1.5  # m², under which a patch is not shown
 MOST_RULES = 60  # of each kind; the largest are kept
 SURE = 0.8  # the median uncertainty under which a rule counts as sure
@@ -59,7 +60,9 @@ def learned_by(policy: Policy, world: World, labels: Sequence[Label]) -> Learned
     if not (isinstance(policy, Planner) and policy.learns_routes):
         return Learned()
     costs = policy.cost_map(world)
-    rules = find_rules(costs.roadmap, costs.preference, costs.uncertainty, labels)
+    # With its footing, each route that was accepted would show as a one-way stretch.
+    fitted = replace(costs, footing=None).preference
+    rules = find_rules(costs.roadmap, fitted, costs.uncertainty, labels)
     return Learned(rules, policy.side_preference()[0] if policy.briefing.permanent else "")
 
 
@@ -96,7 +99,7 @@ def _areas(roadmap: Roadmap, ahead: Floats) -> Iterator[_Area]:
     # Means over the directions, since the one best direction jumps from node to node.
     turns = np.exp(1j * roadmap.headings)
     allowed, axis = np.angle(against @ turns), np.angle(-along @ turns**2) / 2
-    one_way = np.where(against.max(axis=1) > 2 * mean, against.max(axis=1), 0)
+    one_way = (against * ((ahead < 0) & (back > math.log(SHUNNED)))).max(axis=1)
     free = roadmap.open & (roadmap.clearance > 0)
     for kind, strength, heading in (
         (RuleKind.ONE_WAY, one_way, allowed),
