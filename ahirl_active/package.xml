@@ -1,7 +1,7 @@
 <?xml version="1.0"?>
 <package format="3">
   <name>ahirl_active</name>
-  <version>0.1.0</version>
+  <version>0.2.0</version>
   <description>Start-state selectors; the selector node.</description>
   <maintainer email="maintainers@ahirl.invalid">AHIRL maintainers</maintainer>
   <license>Apache-2.0</license>

@@ -1,7 +1,7 @@
 <?xml version="1.0"?>
 <package format="3">
   <name>ahirl_nav2</name>
-  <version>0.1.0</version>
+  <version>0.2.0</version>
   <description>The planner server for Nav2, its behaviour trees, teaching on a robot, and the export.</description>
   <maintainer email="maintainers@ahirl.invalid">AHIRL maintainers</maintainer>
   <license>Apache-2.0</license>

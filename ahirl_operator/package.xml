@@ -1,7 +1,7 @@
 <?xml version="1.0"?>
 <package format="3">
   <name>ahirl_operator</name>
-  <version>0.1.0</version>
+  <version>0.2.0</version>
   <description>RViz markers, the browser page and scripted operators; their nodes.</description>
   <maintainer email="maintainers@ahirl.invalid">AHIRL maintainers</maintainer>
   <license>Apache-2.0</license>

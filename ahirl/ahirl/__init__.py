@@ -1,4 +1,4 @@
-"""AHIRL: teach a simulated ant to cross mazes by clicking subgoals."""
+"""AHIRL: teach a robot where to go by clicking."""
 
 from pkgutil import resolve_name
 from typing import TYPE_CHECKING, Any

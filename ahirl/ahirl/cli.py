@@ -8,8 +8,8 @@ from importlib import import_module
 from ahirl_core.errors import EXIT_REFUSED, InputError, describe
 
 COMMANDS = {
-    "teach": "teach by clicking subgoals, into a new run or an existing one",
-    "drive": "give goals to a taught ant",
+    "teach": "teach by clicking, into a new run or an existing one",
+    "drive": "give goals to a taught robot",
     "eval": "measure a run on unseen mazes or on a map",
     "labels": "list a run's labels",
     "report": "write a page about what a run was taught",
@@ -37,7 +37,7 @@ def main(arguments: list[str] | None = None) -> int:
     arguments = sys.argv[1:] if arguments is None else arguments
     _open_closed_streams()
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # the matrices are small
-    about = "Teach a simulated ant to cross mazes by clicking subgoals."
+    about = "Teach a robot where to go by clicking."
     parser = argparse.ArgumentParser(prog="ahirl", description=about)
     about = "show the version and exit"
     parser.add_argument(

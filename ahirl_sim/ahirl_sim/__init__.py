@@ -1,1 +1,1 @@
-"""Worlds, the ant and its physics."""
+"""The robots' bodies, their physics and their sensors."""

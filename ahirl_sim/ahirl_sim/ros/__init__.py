@@ -1,1 +1,1 @@
-"""The simulator node, and what all nodes share."""
+"""The simulator node."""
