@@ -9,7 +9,6 @@
   <exec_depend>ahirl_core</exec_depend>
   <exec_depend>ahirl_high_level</exec_depend>
   <exec_depend>ahirl_msgs</exec_depend>
-  <exec_depend>ahirl_sim</exec_depend>
 
   <export>
     <build_type>ament_python</build_type>

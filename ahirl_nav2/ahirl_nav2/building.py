@@ -10,6 +10,7 @@ from ahirl_core.map_files import with_masks, world_of
 from ahirl_core.map_server import OccupancyMap
 from ahirl_core.roadmap import Roadmap
 from ahirl_core.robots import Robot
+from ahirl_core.words import counted
 from ahirl_core.world import World
 from ahirl_high_level import run_file
 from ahirl_high_level.briefing import Briefing
@@ -52,7 +53,7 @@ class RunOnMap:
         world, robot = self._world[1], settings.robot_description()
         planner = planner_for(policy, world, robot)
         costs, changes = planner.cost_map(world), planner.recognition(world).text
-        news = f"{planner.memory.count} labels, for a radius of {robot.radius:g} m"
+        news = f"{counted(planner.memory.count, 'label')}, for a radius of {robot.radius:g} m"
         return TaughtCosts(
             costs.roadmap, robot, costs.searched, "; ".join(filter(None, [news, changes]))
         )

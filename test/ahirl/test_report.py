@@ -59,7 +59,8 @@ def test_a_run_on_mazes_is_reported_by_what_it_reaches(taught, tmp_path):
 
 def test_an_untaught_run_says_so_and_a_users_file_is_kept(hall, tmp_path):
     run = teach_offline(tmp_path / "run", labels=0, world=hall)
-    assert "Nothing has been taught" in printed("report", run, "--out", tmp_path / "a.html")
+    assert "Nothing has been taught" in printed("report", run)
+    assert "Nobody yet" in (run / "report.html").read_text()
     (tmp_path / "mine.html").write_text("mine")
     assert "--force" in refusal("report", run, "--out", tmp_path / "mine.html")
     assert "name an .html file" in refusal("report", run, "--out", hall)

@@ -11,6 +11,7 @@ from support.browser import Tab
 from support.desk import AISLE, Desk
 from support.lessons import stored_labels
 from support.processes import PATIENCE, wait_until
+from support.warehouse import WAREHOUSE, teach_the_warehouse
 from support.watching import AISLES, BLOCK, EAST, UPPER, WEST, Run, address_of, middle_of
 
 from ahirl_core.ros import topics
@@ -196,6 +197,16 @@ def test_routes_are_taught_with_a_mouse_and_with_fingers(processes, probe, open_
     tab.page.get_by_text(AISLE.label_texts[0]).wait_for()
     tab.button("Forget this area").click()
     assert (run.label(5).kind, *run.label(5).route) == ("forget", *AISLE.outline.ravel())
+    stack.interrupt()
+
+
+def test_a_buildings_rules_are_taught_with_the_mouse(processes, probe, open_tab, data, tmp_path):
+    world = "--world", data / WAREHOUSE, "--robot", "wheeled"
+    stack, run = processes.ahirl("teach", "run", *world, "--port", 0), Run(probe)
+    tab = open_tab(stack, run, {"width": 1280, "height": 800})
+    tab.reads("Your turn")
+    teach_the_warehouse(probe, run, tab.drag, lambda name: tab.page.click(f"[name={name}]"))
+    tab.page.screenshot(path=tmp_path / "page.png")  # the manual's picture
     stack.interrupt()
 
 

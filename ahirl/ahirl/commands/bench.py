@@ -15,6 +15,7 @@ _FLAGS = {
     "sim": ("world",),
     "graph": ("world",),
     "click": ("world",),
+    "drag": ("world",),
     "sizes": (),
     "controller": (),
     "nav2": ("run", "drives", *RULES),

@@ -18,16 +18,18 @@ def define(parser: ArgumentParser) -> None:
     """Add the arguments."""
     add_options(parser, Drive, ["run", "world"])
     parser.epilog = "The world is the run's own unless one is named."
-    parser.add_argument("--out", type=Path, required=True, metavar="FILE.html", help="The page")
+    about = "The page (default report.html in the run's folder)"
+    parser.add_argument("--out", type=Path, metavar="FILE.html", help=about)
     about = "Also save the routes before and after as a picture"
     parser.add_argument("--picture", type=Path, metavar="FILE.png", help=about)
     add_force(parser)
     parser.set_defaults(run_command=report)
 
 
-def report(out: Path, picture: Path | None, force: bool, **given: Any) -> None:
+def report(out: Path | None, picture: Path | None, force: bool, **given: Any) -> None:
     """Write the page, and print its result."""
     options = Drive.of(**given)
+    out = out or Path(options.run, "report.html")
     if out.suffix.lower() not in (".html", ".htm"):
         raise InputError(f"{out}: name an .html file")
     if picture:

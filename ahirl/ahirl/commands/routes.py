@@ -21,6 +21,7 @@ from ahirl_core.map_server import FREE, OCCUPIED, OccupancyMap
 from ahirl_core.outputs import Outputs
 from ahirl_core.progress import progress_bar
 from ahirl_core.seeds import stream
+from ahirl_core.words import counted
 from ahirl_high_level.labels import Kind
 from ahirl_high_level.run import Run
 from ahirl_operator.hidden_cost import HiddenCost
@@ -68,7 +69,7 @@ def import_routes(files: list[Path], pose: list[str], frame: str | None, **given
         print(f"the run's map is the one in {imported.map_from}")
     known = f"; it had {imported.known} already" if imported.known else ""
     undone = f", of which {imported.undone} stay undone" if imported.undone else ""
-    print(f"added {_count(imported.added, 'trip')} to {folder}{known}{undone}")
+    print(f"added {counted(imported.added, 'trip')} to {folder}{known}{undone}")
 
 
 def compare(
@@ -104,8 +105,8 @@ def compare(
     print(
         json.dumps(score)
         if as_json
-        else f"{_count(answers, 'label')} and {_count(trips, 'trip')}, "
-        f"{_count(len(comparison.recorded), 'route')} of {routes.name}: "
+        else f"{counted(answers, 'label')} and {counted(trips, 'trip')}, "
+        f"{counted(len(comparison.recorded), 'route')} of {routes.name}: "
         f"distance {score['distance']:.2f} m, untaught {score['untaught_distance']:.2f} m"
     )
 
@@ -133,12 +134,12 @@ def script(bag: Path, drives: int, breaking: float, **given: Any) -> None:
         seconds = max(
             writer.localised(drive(each, world, worlds.robot.radius, rng) for each in shown)
         )
-    print(f"wrote {_count(drives, 'scripted drive')}, {seconds / 60:.1f} min, to {bag}")
+    print(f"wrote {counted(drives, 'scripted drive')}, {seconds / 60:.1f} min, to {bag}")
 
 
 def _describe(recording: Recording, checked: Checked) -> list[str]:
     """Say what was found in a file, and what was left out."""
-    found = _count(len(recording.tracks), "route")
+    found = counted(len(recording.tracks), "route")
     if recording.is_bag:
         minutes = (
             sum(
@@ -151,19 +152,15 @@ def _describe(recording: Recording, checked: Checked) -> list[str]:
         found = f"{minutes:.1f} min of {' and '.join(each.name for each in recording.tracks)}"
         found += f", a map on {' and '.join(recording.maps)}" if recording.maps else ", no map"
     length = sum(trip.length for trip in checked.trips)
-    lines = [f"{recording.path}: {found}; {_count(len(checked.trips), 'trip')}, {length:.0f} m"]
+    lines = [f"{recording.path}: {found}; {counted(len(checked.trips), 'trip')}, {length:.0f} m"]
     if recording.cut:
         lines.append("it is cut off, as by a kill; all before the cut was read")
     if recording.mapping:
         lines.append(f"left out: the first {recording.mapping:.0f} s, while the map was being made")
     if checked.tours:
         length = sum(tour.length for tour in checked.tours)
-        lines.append(f"left out: {_count(len(checked.tours), 'tour')}, {length:.0f} m")
+        lines.append(f"left out: {counted(len(checked.tours), 'tour')}, {length:.0f} m")
     lines += [f"left out: {fault}" for fault in checked.faults[:SHOWN]]
     if len(checked.faults) > SHOWN:
         lines.append(f"left out: {len(checked.faults) - SHOWN} more that don't fit the map")
     return lines
-
-
-def _count(number: int, noun: str) -> str:
-    return f"{number} {noun}{'s' * (number != 1)}"

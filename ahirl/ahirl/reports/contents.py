@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from datetime import UTC, datetime
 from functools import cached_property
 from itertools import groupby
@@ -13,11 +13,12 @@ from ahirl.evaluation import Evaluation
 from ahirl_core import polylines
 from ahirl_core.arrays import Bools, Floats
 from ahirl_core.tasks import Outcome
+from ahirl_core.words import counted
 from ahirl_core.world import World
 from ahirl_core.worlds import Worlds
 from ahirl_high_level.director import standing
 from ahirl_high_level.labels import Kind, Label
-from ahirl_high_level.learned import Learned, RuleKind
+from ahirl_high_level.learned import Learned
 from ahirl_high_level.planner.policy import Planner
 from ahirl_high_level.policy import Policy
 from ahirl_high_level.rule_finding import SURE, learned_by
@@ -28,7 +29,12 @@ from ahirl_operator.scripted import CLICKS
 TASKS = 40  # on which routes before and after are compared
 SHOWN = 4  # of those, in a building
 CHANGED = 1.0  # m between two routes at some point, past which they differ
-_VIEWERS = {"web": "a person on the page", "rviz": "a person in RViz", "": "an unnamed operator"}
+_OPERATORS = {
+    "web": "a person on the page",
+    "rviz": "a person in RViz",
+    "scripted": "the scripted operator",
+    "": "an unnamed operator",
+}
 _KINDS = {
     Kind.ASKED: "click",
     Kind.CORRECTION: "click",
@@ -82,14 +88,10 @@ class Contents:
 
     @cached_property
     def learned(self) -> Learned:
-        """The building's rules: areas to avoid, then one-way stretches, then lanes."""
+        """The building's rules, numbered as in the viewers."""
         if not (self.planner and self.building):
             return Learned()
-        learned = learned_by(self.planner, self.building, self.labels)
-        order = [RuleKind.AVOID, RuleKind.ONE_WAY, RuleKind.LANE]
-        return replace(
-            learned, rules=tuple(sorted(learned.rules, key=lambda r: order.index(r.kind)))
-        )
+        return learned_by(self.planner, self.building, self.labels)
 
     @property
     def headline(self) -> str:
@@ -101,7 +103,7 @@ class Contents:
         )
         del sources[_KINDS[Kind.FORGET]]
         source = (
-            " and ".join(_counted(count, noun) for noun, count in sources.items()) or "no labels"
+            " and ".join(counted(count, noun) for noun, count in sources.items()) or "no labels"
         )
         if not self.building:
             return f"After {source}, {self.comparison.result}."
@@ -196,22 +198,15 @@ def _walked(evaluation: Evaluation, *policies: Policy) -> Comparison:
 
 
 def _contributor(participant: str, operator: str, labels: list[Label]) -> Contributor:
-    by = (
-        f"the scripted operator “{operator}”"
-        if operator in CLICKS
-        else _VIEWERS.get(operator, operator)
-    )
+    by = f"the scripted operator “{operator}”" if operator in CLICKS else operator
+    by = _OPERATORS.get(operator, by)
     counts = Counter(_KINDS[label.kind] for label in labels)
     times = sorted(label.time for label in labels if label.time)
     days = [f"{datetime.fromtimestamp(time, UTC):%Y-%m-%d}" for time in times[:1] + times[-1:]]
     waits = [label.response_time for label in labels if label.response_time]
     return Contributor(
         f"{participant}, as {by}" if participant else by,
-        ", ".join(_counted(count, noun) for noun, count in counts.most_common()),
+        ", ".join(counted(count, noun) for noun, count in counts.most_common()),
         " to ".join(dict.fromkeys(days)),
         float(np.median(waits)) if waits and operator not in CLICKS else None,
     )
-
-
-def _counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"

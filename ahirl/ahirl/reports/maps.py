@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 from matplotlib.axes import Axes
+from matplotlib.colors import to_hex
 from matplotlib.figure import Figure
 from matplotlib.patches import PathPatch
 from matplotlib.path import Path
@@ -16,10 +17,12 @@ from ahirl_core.arrays import Bools, Floats
 from ahirl_core.kernels import SPACING
 from ahirl_core.world import World
 from ahirl_high_level.learned import Rule, RuleKind
+from ahirl_operator.drawing import RULES
 
-COLOURS = {RuleKind.AVOID: "#d1352b", RuleKind.LANE: "#1b8a4b", RuleKind.ONE_WAY: "#1f63c6"}
+# As the viewers have them.
+COLOURS = {kind: to_hex((r / 255, g / 255, b / 255)) for kind, (_, (r, g, b)) in RULES.items()}
 UNSURE = "#e8b21a"
-ROUTE_COLOURS = ("#111111", "#7b2fb5", "#d96b00", "#008b9e", "#c4207d", "#6b5b00")
+ROUTE_COLOURS = ("#111111", "#1f63c6", "#d96b00", "#c4207d", "#4d7c0f", "#6b5b00")
 SIZE = 5.0  # inches along the longer side
 _HALO = [withStroke(linewidth=2.5, foreground="white")]
 
@@ -62,7 +65,7 @@ def side_by_side(
     for axes, (title, routes) in zip(figure.subplots(1, len(panels)), panels.items(), strict=True):
         _draw_routes(axes, world, routes, rules)
         axes.set_title(title)
-    key = " Learned: red to avoid, green lanes, blue one-way." * bool(rules)
+    key = " Learned: red to avoid, teal lanes, purple one-way." * bool(rules)
     figure.supxlabel(f"Routes run from the dot to the star.{key}", fontsize=10)
     return figure
 

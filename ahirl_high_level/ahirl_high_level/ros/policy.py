@@ -6,6 +6,7 @@ from typing import Any
 from ahirl_core.errors import InputError
 from ahirl_core.ros import convert, health, topics
 from ahirl_core.ros.node import run
+from ahirl_core.words import counted
 from ahirl_high_level.actions import Action, Ask, ChooseStart, Finish, Look
 from ahirl_high_level.dagger import Dagger
 from ahirl_high_level.daggers import dagger_for
@@ -129,7 +130,8 @@ class PolicyNode(Directing[Dagger]):
         super().status_changed(old, new)
         log = self.get_logger()
         if new.turn == msg.Status.FINISHED != old.turn:
-            log.info(f"finished: {progress(new)} in {self.director.dealt} episodes. {new.advice}")
+            episodes = counted(self.director.dealt, "episode")
+            log.info(f"finished: {progress(new)} in {episodes}. {new.advice}")
         elif new.outcome and not old.outcome:
             log.info(progress(new), throttle_duration_sec=2.0)
         if new.settled and not old.settled:

@@ -3,6 +3,7 @@
 import shlex
 from pathlib import Path
 
+from ahirl_core.words import counted
 from ahirl_high_level.actions import Action, Ask, Finish, Idle, Steer, Wait
 from ahirl_high_level.dagger import Dagger
 from ahirl_high_level.director import Director
@@ -63,16 +64,12 @@ def progress(status: Status) -> str:
     """Return one line for the log."""
     went = "were accepted with no click" if status.ask == "route" else "reached the goal"
     recent = f" ({status.recent_successes} of the last {status.recent_episodes} {went})"
-    return f"{status.labels} labels{recent * bool(status.recent_episodes)}"
+    return counted(status.labels, "label") + recent * bool(status.recent_episodes)
 
 
 def _advice(dagger: Dagger, folder: Path) -> str:
     run = shlex.quote(str(folder))
-    look = (
-        f"ahirl report {run} --out report.html"
-        if dagger.briefing.permanent
-        else f"ahirl eval {run}"
-    )
+    look = f"ahirl {'report' if dagger.briefing.permanent else 'eval'} {run}"
     return (
         f"Every label is saved in {folder}. See what was learned with `{look}`, "
         f"try it with `ahirl drive {run}`, or go on with `ahirl teach {run}`."

@@ -119,6 +119,6 @@ document.addEventListener("keydown", (event) => {
 });
 
 byId("position").addEventListener("input", ({ target }) => send({ type: "seek", position: target.valueAsNumber }));
-new ResizeObserver(([{ contentRect }]) => camera.resize([contentRect.width, contentRect.height])).observe(byId("stage"));
+new ResizeObserver(([{ contentRect }]) => camera.resize([contentRect.width, contentRect.height])).observe(byId("map"));
 watchPointers(byId("map"), camera, () => (connected() && parts.handles) || [], send);
 connect();

@@ -42,7 +42,8 @@ const heading = (text) => make("h2", {}, text);
 const list = (items) => make("ul", {}, ...items.map((item) => make("li", {}, item)));
 
 export function showCaptions({ headline, figures, facts, notes }) {
-  const lines = (captions) => captions.map(([text, tone]) => make("div", { className: tone }, text));
+  const withCommands = (text) => text.split("`").map((part, index) => (index % 2 ? make("code", {}, part) : part));
+  const lines = (captions) => captions.map(([text, tone]) => make("div", { className: tone }, ...withCommands(text)));
   [byId("headline").textContent, byId("banner").className] = headline;
   byId("figures").textContent = figures[0];
   update(byId("facts"), lines(facts));
