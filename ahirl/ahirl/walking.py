@@ -58,7 +58,7 @@ def walk(
             slots = [slot for slot in slots if slot not in outcomes]
             worlds = [tasks[slot].world for slot in slots]
         history.append(episodes.qpos.copy())
-    states_by_slot = np.stack(history, axis=1)
+    states_by_slot = np.array(history).swapaxes(0, 1)
     return [
         Walk(task, outcomes[slot], guides[slot].attempts, states_by_slot[slot, : steps + 1])
         for slot, (task, steps) in enumerate(zip(tasks, episodes.steps, strict=True))

@@ -1,4 +1,4 @@
-"""The compiled loops of the route search. None holds the GIL.
+"""The compiled loops of the route search. None but the briefest holds the GIL.
 
 Points are in metres along the grid's axes. `field` is the distance to the nearest wall on a
 lattice whose points are `step` apart. `cost` is [node, direction], or [node, 1] where direction
@@ -14,6 +14,10 @@ import numpy as np
 from ahirl_core.arrays import Floats, Ints
 
 compiled = numba.njit(cache=True, nogil=True, error_model="numpy")
+# For calls of a microsecond, less than it takes to hand the GIL to another thread and get it back.
+_brief = numba.njit(cache=True, error_model="numpy")
+# For those that also make no array. Counting references would take most of their time.
+_uncounted = numba.njit(cache=True, error_model="numpy", _nrt=False)  # type: ignore[call-overload]
 
 SPACING = 0.25  # m between nodes
 # Sixteen moves, as (columns, rows) and anticlockwise, keep lengths within 3% of a straight line's.
@@ -45,7 +49,7 @@ class Graph(NamedTuple):
     lengths: Floats  # [node, direction]; infinite where the move is closed
 
 
-@compiled
+@_uncounted
 def clearance(walls: Walls, x: float, y: float) -> float:
     """Interpolate the distance to the nearest wall; 0 off the map."""
     field, row, col = walls.field, y / walls.step, x / walls.step
@@ -63,7 +67,7 @@ def clearances(walls: Walls, points: Floats) -> Floats:
     return np.array([clearance(walls, point[0], point[1]) for point in points])
 
 
-@compiled
+@_uncounted
 def is_clear(walls: Walls, x: float, y: float, to_x: float, to_y: float, room: float) -> bool:
     """Tell whether a line keeps more than `room` from walls, in strides as long as is safe."""
     length, along = math.sqrt((to_x - x) ** 2 + (to_y - y) ** 2) + 1e-12, 0.0
@@ -123,10 +127,10 @@ def measure_moves(walls: Walls, points: Floats, cols: int, radius: float) -> Flo
     for node in range(len(points)):
         if room[node] < radius:
             continue
-        x, y = points[node, 0], points[node, 1]
+        x, y, col = points[node, 0], points[node, 1], node % cols
         for direction in range(DIRECTIONS // 2):
             other = node + MOVES[direction, 1] * cols + MOVES[direction, 0]
-            if not (0 <= node % cols + MOVES[direction, 0] < cols and other < len(points)):
+            if not (0 <= col + MOVES[direction, 0] < cols and other < len(points)):
                 continue
             to_x, to_y = points[other, 0], points[other, 1]
             length, least = (
@@ -142,7 +146,7 @@ def measure_moves(walls: Walls, points: Floats, cols: int, radius: float) -> Flo
     return lengths
 
 
-@compiled
+@_uncounted
 def cell_of(graph: Graph, x: float, y: float) -> int:
     """Return the node of the cell that is nearest to a point."""
     rows = len(graph.points) // graph.cols
@@ -153,7 +157,7 @@ def cell_of(graph: Graph, x: float, y: float) -> int:
     return row * graph.cols + col
 
 
-@compiled
+@_brief
 def entry(graph: Graph, x: float, y: float) -> int:
     """Return the nearest open node that a robot gets to without nearing a wall, or else -1."""
     own, cols, best, nearest = cell_of(graph, x, y), graph.cols, -1, np.inf
@@ -191,7 +195,7 @@ def search(
     heap, keys, slots = np.empty(count, np.int32), np.empty(count), np.full(count, -1, np.int32)
     totals[root], parents[root], heap[0], keys[0], size, bound = 0.0, root, root, 0.0, 1, np.inf
     while size and keys[0] < bound:
-        node, size = heap[0], size - 1
+        node, size = np.uint32(heap[0]), size - 1
         last, key, slot = heap[size], keys[size], 0
         while 2 * slot + 1 < size:
             child = 2 * slot + 1
@@ -205,12 +209,13 @@ def search(
         if node == target:
             bound = here * beyond
         for direction in range(DIRECTIONS):
-            length, other = graph.lengths[node, direction], node + offsets[direction]
-            if length == np.inf or slots[other] == -2:
+            length = graph.lengths[node, direction]
+            if length == np.inf:
                 continue
-            way = (direction + turn) & mask
+            # Unsigned, so that Numba need not look out for a negative index.
+            other, way = np.uint32(node + offsets[direction]), np.uint32((direction + turn) & mask)
             key = total = here + 0.5 * length * (cost[node, way] + cost[other, way])
-            if total >= totals[other]:
+            if total >= totals[other] or slots[other] == -2:
                 continue
             totals[other], parents[other], slot = total, node, slots[other]
             if target >= 0:
@@ -231,7 +236,7 @@ def search(
     return totals, parents
 
 
-@compiled
+@_brief
 def follow(parents: Ints, node: int) -> Ints:
     """Return the nodes from one that a search reached to its root."""
     nodes = [node]
@@ -240,7 +245,7 @@ def follow(parents: Ints, node: int) -> Ints:
     return np.array(nodes)
 
 
-@compiled
+@_brief
 def ahead(graph: Graph, parents: Ints, x: float, y: float, reach: float) -> int:
     """Return the last node within about `reach` on the way to the root that a line gets to.
 
@@ -321,7 +326,7 @@ def crossings(graph: Graph, route: Floats) -> tuple[Ints, Floats]:
     return moves[:done], metres[:done]
 
 
-@compiled
+@_uncounted
 def _line_cost(graph: Graph, cost: Floats, start: Floats, end: Floats) -> float:
     across, up, mask, total = end[0] - start[0], end[1] - start[1], cost.shape[1] - 1, 0.0
     (low, high, share), length = _between_directions(across, up), math.sqrt(across**2 + up**2)

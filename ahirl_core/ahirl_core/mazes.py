@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from itertools import product
 from typing import Literal
 
 import numpy as np
@@ -88,18 +89,18 @@ def _draw(rng: np.random.Generator, split: Split, bands: Sequence[float], remova
 
 def _depth_first(rng: np.random.Generator, cells: int) -> Bools:
     """Carve a maze in a grid whose odd rows and columns are rooms."""
-    size = 2 * cells + 1
-    blocks = np.ones((size, size), bool)
+    blocks, odd = np.ones((2 * cells + 1,) * 2, bool), range(1, 2 * cells, 2)
+    blocks[1::2, 1::2] = False
     trail = [tuple((2 * rng.integers(cells, size=2) + 1).tolist())]
-    while trail:
+    unseen = set(product(odd, odd)) - {trail[0]}
+    while unseen:
         row, col = trail[-1]
-        blocks[row, col] = False
-        around = [(row + 2, col), (row - 2, col), (row, col + 2), (row, col - 2)]
-        unseen = [(r, c) for r, c in around if 0 < r < size and 0 < c < size and blocks[r, c]]
-        if unseen:
-            r, c = unseen[rng.integers(len(unseen))]
+        around = (row + 2, col), (row - 2, col), (row, col + 2), (row, col - 2)
+        if options := [room for room in around if room in unseen]:
+            r, c = options[rng.integers(len(options)) if len(options) > 1 else 0]
             blocks[(row + r) // 2, (col + c) // 2] = False
             trail.append((r, c))
+            unseen.remove((r, c))
         else:
             trail.pop()
     return blocks

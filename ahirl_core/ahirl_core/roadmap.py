@@ -72,6 +72,8 @@ class Roadmap:
     @cached_property
     def floors(self) -> Ints:
         """The floor type under each node."""
+        if not self.world.floor_names:
+            return np.zeros(len(self), np.uint8)
         return self.world.floors.ravel()[self.world.cells(self.points)]
 
     @property
@@ -197,8 +199,10 @@ class Routes:
         node = kernels.ahead(graph, self.parents, *world.along_grid(point), reach)
         if node < 0:
             return point
-        x, y = self.roadmap.points[node].tolist()
-        return self.root if self.parents[node] == node else (x, y)
+        if self.parents.item(node) == node:
+            return self.root
+        x, y = graph.points[node].tolist()
+        return world.place(y / world.cell, x / world.cell)
 
     def _path(self, point: Point) -> Floats:
         roadmap, node = self.roadmap, self.roadmap.entry(point)

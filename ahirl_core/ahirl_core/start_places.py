@@ -15,6 +15,7 @@ from ahirl_core.world import World
 
 SPACING = 0.125  # m between places, at most
 COVERED = 1.0  # m from a part of the floor, within which floor counts as covered by it
+_TURNS = np.exp(2j * math.pi * np.arange(32) / 32)  # in which a part's extremes are sought
 
 
 class StartPlaces:
@@ -22,16 +23,14 @@ class StartPlaces:
 
     def __init__(self, world: World, robot: Robot) -> None:
         self._world, self._robot = world, robot
-        self._stride = max(1, int(SPACING / world.lattice_step + 1e-6))
-        self._step, every = (
-            self._stride * world.lattice_step,
-            (slice(None, None, self._stride),) * 2,
-        )
-        self._part_map = self._label()[every].copy()
-        room = world.fine_clearance[every]
-        row, col = np.nonzero(room >= robot.start_clearance - 1e-6)
+        stride = max(1, int(SPACING / world.lattice_step + 1e-6))
+        self._step, every = stride * world.lattice_step, np.s_[::stride, ::stride]
+        self._part_map, room = self._label()[every].copy(), world.fine_clearance[every]
+        roomy = np.flatnonzero(room >= robot.start_clearance - 1e-6)
+        row, col = np.divmod(roomy, room.shape[1])
         self._points = (col + 1j * row) * self._step  # along the grid's axes
-        self._parts, self._spare = self._part_map[row, col], room[row, col] - robot.start_clearance
+        self._parts = self._part_map.take(roomy)
+        self._spare = room.take(roomy) - robot.start_clearance
         self._goals = lru_cache(maxsize=4)(self._find_goals)
 
     @classmethod
@@ -77,14 +76,13 @@ class StartPlaces:
         """Return the places whose part of the floor reaches far enough from them for a start."""
         far = separation + 2 * self._step  # with room for both points' jitter
         valid, order = np.zeros(len(self._points), bool), np.argsort(self._parts, kind="stable")
-        turns = np.exp(2j * math.pi * np.arange(32) / 32)
         for part in np.split(order, np.flatnonzero(np.diff(self._parts[order])) + 1):
             if not len(points := self._points[part]):
                 continue
             if max(np.ptp(points.real), np.ptp(points.imag)) > 2 * far:
                 valid[part] = True
             else:
-                extremes = points[(points[:, None] * turns).real.argmax(axis=0)]
+                extremes = points[(points[:, None] * _TURNS).real.argmax(axis=0)]
                 valid[part] = np.abs(points[:, None] - extremes).max(axis=1) >= far
         if not valid.any():
             raise InputError(
@@ -95,7 +93,7 @@ class StartPlaces:
         return np.flatnonzero(valid)
 
     def _sample(self, allowed: Ints, rng: np.random.Generator, count: int) -> Floats:
-        chosen = rng.choice(allowed, count)
-        slack = np.clip(self._spare[chosen] / math.sqrt(2), 0, 0.49 * self._step)
+        chosen = allowed[rng.integers(len(allowed), size=count)]
+        slack = (self._spare[chosen] / math.sqrt(2)).clip(0, 0.49 * self._step)
         jitter = rng.uniform(-1, 1, (count, 2)) * slack[:, None]
         return self._world.to_map(self._points[chosen, None].view(float) + jitter)

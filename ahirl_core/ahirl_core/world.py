@@ -12,8 +12,8 @@ from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy import ndimage
 
+from ahirl_core import grids
 from ahirl_core.arrays import Array, Bools, Floats, Ints, Point, Pose
 from ahirl_core.errors import InputError
 
@@ -123,18 +123,8 @@ class World:
     @cached_property
     def fine_clearance(self) -> Floats:
         """Exact distance to the nearest wall on a lattice that holds each corner of each cell."""
-        (rows, cols), parts = self.walls.shape, round(self.cell / self.lattice_step)
-        free = np.zeros((parts * rows + 1, parts * cols + 1), bool)
-        free[1:-1, 1:-1] = True
-        floor = ~self.walls
-        for row in range(parts + 1):
-            for col in range(parts + 1):
-                free[row : row + parts * rows : parts, col : col + parts * cols : parts] &= floor
-        # SciPy's own distances would take several times the memory.
-        nearest = ndimage.distance_transform_edt(free, return_distances=False, return_indices=True)
-        nearest[0] -= np.arange(free.shape[0], dtype=np.int32)[:, None]
-        nearest[1] -= np.arange(free.shape[1], dtype=np.int32)
-        return np.hypot(*nearest, dtype=np.float32) * np.float32(self.lattice_step)
+        parts = round(self.cell / self.lattice_step)
+        return grids.distances_to_walls(self.walls, parts, self.lattice_step)
 
     @property
     def clearance(self) -> Floats:
@@ -147,20 +137,14 @@ class World:
     @cached_property
     def boxes(self) -> Floats:
         """The walls and the border as rectangles: centre and half size along the grid, in m."""
-        return self.rectangles(np.pad(self.walls, 2, constant_values=True), margin=2)
+        bordered = np.ones(np.add(self.walls.shape, 4), bool)
+        bordered[2:-2, 2:-2] = self.walls
+        return self.rectangles(bordered, margin=2)
 
     def rectangles(self, marked: Bools, margin: int = 0) -> Floats:
         """Cover marked cells as `boxes` does. The grid has `margin` more cells on each side."""
-        edges = np.diff(np.pad(marked, ((0, 1), (1, 1))).astype(np.int8), axis=1)
-        first_row: dict[tuple[int, int], int] = {}
-        corners = []
-        for row in np.flatnonzero(np.diff(edges, axis=0, prepend=0).any(axis=1)).tolist():
-            ends = edges[row].nonzero()[0].tolist()
-            runs = set(zip(ends[::2], ends[1::2], strict=True))
-            for run in sorted(first_row.keys() - runs):
-                corners.append((run[0], first_row.pop(run), run[1], row))
-            first_row |= dict.fromkeys(runs - first_row.keys(), row)
-        low, high = np.hsplit((np.reshape(corners, (-1, 4)) - margin) * self.cell, 2)
+        corners = (grids.rectangles(marked) - margin) * self.cell
+        low, high = corners[:, :2], corners[:, 2:]
         return np.hstack([(low + high) / 2, (high - low) / 2])
 
     @cached_property

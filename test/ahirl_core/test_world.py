@@ -5,6 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
+from scipy import ndimage
 
 from ahirl_core.errors import InputError
 from ahirl_core.packing import pack_world, unpack_world
@@ -63,3 +64,12 @@ def test_a_wrong_grid_is_refused_with_its_cause(given, cause):
 def test_a_map_within_the_limit_is_taken_at_any_resolution(side, cell):
     world = World.from_grid(np.zeros((side, side), bool), cell)
     assert world.extent == pytest.approx(side * cell)
+
+
+@given(grids, st.sampled_from([0.05, 0.25]))
+def test_the_clearance_is_scipys_distance_transform(walls, cell):
+    field = (world := World.from_grid(walls, cell)).fine_clearance
+    parts = round(cell / world.lattice_step)
+    fine = np.pad(walls.repeat(parts, axis=0).repeat(parts, axis=1), 1, constant_values=True)
+    touching = fine[1:, 1:] | fine[1:, :-1] | fine[:-1, 1:] | fine[:-1, :-1]
+    assert field == pytest.approx(ndimage.distance_transform_edt(~touching, cell / parts), rel=1e-6)
