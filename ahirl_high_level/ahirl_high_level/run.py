@@ -51,7 +51,7 @@ class Run:
                 store = Store(folder / _LABELS, create=is_new)  # a damaged run is left as it is
                 on_failure.callback(store.close)
                 run_file.write(folder, run_id, settings)  # first, to keep older versions out
-                store.upgrade()
+                store.become_writer()
             except OSError as error:
                 raise StorageError(f"{folder}: {describe(error)}") from None
             on_failure.pop_all()

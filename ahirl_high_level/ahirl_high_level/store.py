@@ -2,7 +2,7 @@
 
 import sqlite3
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from ahirl_core.errors import InputError, StorageError
@@ -25,6 +25,7 @@ class Store:
         if path and not create and not (path.is_file() and path.stat().st_size):
             raise StorageError(f"{path} is missing or empty; a bag of the run can be imported anew")
         self._outdated: sqlite3.Connection | None = None  # a file of format 1, copied to memory
+        self._is_writer = False
         try:
             self._db = _connect(uri)
         except (sqlite3.Error, UnicodeDecodeError) as error:
@@ -44,19 +45,25 @@ class Store:
 
     def close(self) -> None:
         """Release the file."""
+        if self._is_writer:
+            with suppress(sqlite3.Error):  # an empty journal does no harm
+                self._db.execute("PRAGMA journal_mode = DELETE")
         self._db.close()
         if self._outdated:
             self._outdated.close()
 
-    def upgrade(self) -> None:
-        """Rewrite a file of format 1, whole or not at all. Until then no change reaches it."""
-        if self._outdated:
-            try:
+    def become_writer(self) -> None:
+        """Prepare for changes. A file of format 1 is rewritten now, whole or not at all."""
+        try:
+            if self._outdated:
                 self._db.backup(self._outdated)
-            except sqlite3.Error as error:
-                raise StorageError(f"{self._name}: {error}") from None
-            self._db.close()
-            self._db, self._outdated = self._outdated, None
+                self._db.close()
+                self._db, self._outdated = self._outdated, None
+            # As durable as making and deleting the journal at each commit, in a fifth of the time.
+            self._db.execute("PRAGMA journal_mode = TRUNCATE")
+        except sqlite3.Error as error:
+            raise StorageError(f"{self._name}: {error}") from None
+        self._is_writer = True
 
     def add(self, labels: Iterable[Label]) -> list[Label]:
         """Store all of the labels or none, and return those whose id was new."""
