@@ -158,5 +158,5 @@ class ScriptedOperator:
 
 
 def _in_sight(world: World, start: Point | Floats, end: Point | Floats) -> bool:
-    (x, y), (to_x, to_y) = world.to_grid([start, end]).tolist()
+    (x, y), (to_x, to_y) = world.to_grid(np.array([start, end])).tolist()
     return kernels.is_clear(walls_of(world), x, y, to_x, to_y, 0.0)

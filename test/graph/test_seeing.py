@@ -44,7 +44,7 @@ def test_camera_info_and_tf_put_the_ant_where_the_image_shows_it(processes, prob
         t.transform for t in static[-1].transforms if t.child_frame_id == image.header.frame_id
     )
     turn = Rotation.from_quat([getattr(frame.rotation, axis) for axis in "xyzw"])
-    offset = states[-1].qpos[:3] - [getattr(frame.translation, axis) for axis in "xyz"]
+    offset = np.subtract(states[-1].qpos[:3], [getattr(frame.translation, axis) for axis in "xyz"])
     u, v, depth = infos[-1].k.reshape(3, 3) @ turn.apply(offset, inverse=True)
     rgb = convert.rgb_of(image.data, image.width, image.height)
     assert (image.encoding, rgb.shape) == ("rgb8", (340, 340, 3))
@@ -55,7 +55,7 @@ def test_a_camera_run_drives_through_wrong_pictures(processes, probe, tmp_path):
     teach_offline(tmp_path / "run", labels=8, policy="camera")
     stack = processes.ahirl("drive", "run", "--viewer", "none", "--speed", 0)
     episodes, pictures = probe.watch(topics.EPISODE), probe.watch(topics.RECONSTRUCTION)
-    notices = probe.watch(topics.NOTICE)
+    statuses = probe.watch(topics.STATUS)
     probe.wait(lambda: episodes and pictures)
     assert (pictures[-1].width, pictures[-1].height) == (64, 64)
     probe.publish(topics.PICTURE, msg.Picture(width=9, height=9, rgb=array.array("B", [1])))
@@ -65,5 +65,5 @@ def test_a_camera_run_drives_through_wrong_pictures(processes, probe, tmp_path):
     goal = np.array([2.5, 14.5, 0.0])
     command = msg.Command(id="go", tick=episodes[-1].state.tick, verb="goal", pose=goal)
     probe.publish(topics.COMMAND, command)
-    probe.wait(lambda: any(notice.text == "reached the goal" for notice in notices))
+    probe.wait(lambda: any(each.outcome == msg.Status.SUCCESS for each in statuses))
     stack.interrupt()

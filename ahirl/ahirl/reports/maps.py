@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -24,6 +25,7 @@ COLOURS = {kind: to_hex((r / 255, g / 255, b / 255)) for kind, (_, (r, g, b)) in
 UNSURE = "#e8b21a"
 ROUTE_COLOURS = ("#111111", "#1f63c6", "#d96b00", "#c4207d", "#4d7c0f", "#6b5b00")
 SIZE = 5.0  # inches along the longer side
+_ARROWS: dict[str, Any] = {"angles": "xy", "units": "xy", "scale": 1, "width": 0.09, "headwidth": 4}
 _HALO = [withStroke(linewidth=2.5, foreground="white")]
 
 
@@ -38,8 +40,7 @@ def rules_map(world: World, rules: Sequence[Rule], numbered: int) -> Figure:
             pivot = "middle" if rule.kind is RuleKind.ONE_WAY else "tail"
             length = 1.0 if rule.kind is RuleKind.ONE_WAY else 0.55
             way = length * np.cos(yaw), length * np.sin(yaw)
-            style = {"angles": "xy", "units": "xy", "scale": 1, "width": 0.09, "headwidth": 4}
-            axes.quiver(x, y, *way, color=COLOURS[rule.kind], pivot=pivot, **style)
+            axes.quiver(x, y, *way, color=COLOURS[rule.kind], pivot=pivot, **_ARROWS)
     for number, rule in enumerate(rules[:numbered], start=1):
         middles = rule.triangles.mean(axis=1)
         x, y = middles[np.hypot(*(middles - middles.mean(axis=0)).T).argmin()]
@@ -83,7 +84,7 @@ def unsure_map(world: World, unsure: Bools) -> Figure:
 def _draw_routes(axes: Axes, world: World, routes: Sequence[Floats], rules: Sequence[Rule]) -> None:
     _fill(_panel(axes, world), rules, 0.16)
     for route, colour in zip(routes, ROUTE_COLOURS, strict=False):
-        line = {"color": colour, "path_effects": _HALO}
+        line: dict[str, Any] = {"color": colour, "path_effects": _HALO}
         axes.plot(*route.T, "-o", markevery=[0], markersize=5, linewidth=1.5, **line)
         axes.plot(*route[-1], "*", markersize=10, **line)
 

@@ -71,7 +71,8 @@ class Stage:
         """Return a teacher whose scripted operator keeps these rules."""
         robot, flags = self.worlds.robot, self.settings.model_dump(exclude={"scale", "floor"})
         operator = ScriptedOperator(name, self.settings.seed, robot=robot, rules=rules, on_map=True)
-        return Teacher(operator=operator, learner=learner, **flags | {"world": self.worlds.fixed})
+        flags["world"] = self.worlds.fixed
+        return Teacher(operator=operator, learner=learner, **flags)
 
     def score(self, routes: list[Floats]) -> dict[str, float]:
         """Add `reused`: of the routes whose best crosses an area's old place, those that do."""

@@ -140,7 +140,7 @@ class CostMap:
         if self.terrain.fields is None:
             return float(np.exp(self._by_kind[-1 - option.places]) @ option.metres)
         nodes: Ints = option.places // DIRECTIONS
-        fixed = self.terrain.hand_set[nodes]
+        fixed: Floats = self.terrain.hand_set[nodes]
         if self.terrain.traffic is not None:
             fixed = fixed * self.terrain.traffic.ravel()[option.places]
         return float(self.searched.ravel()[option.places] / fixed @ option.metres)
