@@ -50,6 +50,10 @@ def teach_the_warehouse(probe, run, drag, push):
     if not passes(AISLE, 2.5):
         make(drag, middle_of(route()), AISLE)
     make(push, "accept")
+    set_up(SOUTH, NORTH)  # to see that it has been learned
+    if passes(AISLE, 2.5):
+        make(drag, middle_of(route()), NEXT_AISLE)
+    make(push, "accept")
     counts = [len(gestures)]
 
     set_up(WEST, EAST)

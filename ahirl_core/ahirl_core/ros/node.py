@@ -77,7 +77,8 @@ class GraphNode(Node):
 
     def every(self, seconds: float, callback: Callable[[], None]) -> Timer:
         """Return a timer on wall time, which runs on while the simulation waits."""
-        return self.create_timer(seconds, self.guarded(callback), clock=self._wall_clock)
+        call = self.guarded(callback)  # Kilted hands a `TimerInfo` to whatever can take one
+        return self.create_timer(seconds, lambda: call(), clock=self._wall_clock)
 
     def soon(self, callback: Callable[..., None], *arguments: Any) -> None:
         """Have the node's own thread make a call. Any thread may ask."""
