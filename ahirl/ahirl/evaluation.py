@@ -17,10 +17,9 @@ from ahirl_core import polylines
 from ahirl_core.mazes import Split
 from ahirl_core.progress import progress_bar
 from ahirl_core.roadmap import Roadmap
-from ahirl_core.robots import ANT
 from ahirl_core.tasks import Outcome, Task
 from ahirl_core.worlds import Worlds
-from ahirl_high_level.pilot import Pilot
+from ahirl_high_level.pilot import Pilot, with_time_for_plan
 from ahirl_high_level.policies import POLICIES
 from ahirl_high_level.policy import Plan, Policy
 from ahirl_high_level.settings import Settings
@@ -153,14 +152,10 @@ class Evaluation:
             return [self._result(each) for each in self._walk(steering, batch, cores // workers)]
 
         results = list[EpisodeResult]()
-        about: dict[str, Any] = {
-            "unit": "episode",
-            "leave": False,
-            "delay": 1,
-            "shown": self.progress,
-        }
         parallel = Parallel(workers, backend="threading", return_as="generator")
-        with progress_bar(None, "evaluating", self.episodes, **about) as progress:
+        with progress_bar(
+            None, "evaluating", self.episodes, shown=self.progress, leave=False, delay=1
+        ) as progress:
             for batch in parallel(map(delayed(walk_batch), batches)):
                 results += batch
                 progress.update(len(batch))
@@ -175,10 +170,8 @@ def _shortest(task: Task) -> float:
 
 def _piloted(plan_for: Callable[[Task], Plan]) -> Steering:
     def steering(_: int, task: Task) -> tuple[Guide, Task]:
-        plan, robot = plan_for(task), task.robot
-        if robot != ANT:  # whose time goes by the shortest route, and not by the planned one
-            task = task.with_time_for(plan.route(robot.standing(task.start), np.zeros(robot.nv)))
-        return Pilot(plan), task
+        plan = plan_for(task)
+        return Pilot(plan), with_time_for_plan(task, plan)
 
     return steering
 

@@ -41,7 +41,7 @@ def teaching(options: Teach) -> Graph:
     """Return the graph that teaches, after checking all that could keep it from starting."""
     given, scripted = options.settings(), options.operator not in PEOPLE
     settings = Run.check_writable(Path(options.run), **given)
-    eyes = _eyes(settings, worlds := settings.worlds())
+    autoencoder = _autoencoder(settings, worlds := settings.worlds())
     Selector(settings)
     limits = options.model_dump(include={"labels", "episodes"}, exclude_none=True)
     if scripted and not limits:
@@ -56,7 +56,7 @@ def teaching(options: Teach) -> Graph:
         Member("ahirl_high_level.ros.policy:PolicyNode", parameters),
         *_body(options, worlds, speed=0.0 if scripted else 1.0),
         Member("ahirl_active.ros.selector:SelectorNode"),
-        *eyes,
+        *autoencoder,
     ]
     if scripted:
         Answerer.of(options.operator, settings, worlds, **rules)
@@ -72,10 +72,10 @@ def teaching(options: Teach) -> Graph:
 def driving(options: Drive) -> Graph:
     """Return the graph in which a taught policy takes goals."""
     with Run.read(options.run) as run:
-        eyes = _eyes(run.settings, worlds := run.worlds(**options.settings()))
+        autoencoder = _autoencoder(run.settings, worlds := run.worlds(**options.settings()))
     driver = Member("ahirl_high_level.ros.driver:DriverNode", _run_parameters(options))
     body = _body(options, worlds, speed=1.0)
-    return assemble([driver, *body, *eyes], options, options.viewer or "web")
+    return assemble([driver, *body, *autoencoder], options, options.viewer or "web")
 
 
 def replaying(options: Replay) -> Graph:
@@ -131,7 +131,7 @@ def _body(options: Drive, worlds: Worlds, speed: float) -> list[Member]:
     ]
 
 
-def _eyes(settings: Settings, worlds: Worlds) -> list[Member]:
+def _autoencoder(settings: Settings, worlds: Worlds) -> list[Member]:
     """Return the autoencoder's node if the policy sees, after checking that it can."""
     if not (sees := POLICIES[settings.policy].sees):
         if settings.autoencoder:

@@ -21,19 +21,8 @@ from ahirl_core.world import World
 from ahirl_operator.hidden_cost import HiddenCost
 
 ROUTES = 12
-FORMATS = (
-    ".png",
-    ".jpg",
-    ".jpeg",
-    ".webp",
-    ".tif",
-    ".tiff",
-    ".svg",
-    ".svgz",
-    ".pdf",
-    ".eps",
-    ".ps",
-)
+_RASTER = (".png", ".jpg", ".jpeg", ".webp", ".tif", ".tiff")
+FORMATS = (*_RASTER, ".svg", ".svgz", ".pdf", ".eps", ".ps")
 _COLUMNS = 4
 _MOST_CELLS = 4_000_000  # past which a map is drawn coarsely
 

@@ -116,10 +116,4 @@ class RouteEvaluation:
         return sum(self.cost.score(self.world, route).cost for route in self.best_routes)
 
     def _counted(self, title: str) -> Any:
-        about: dict[str, Any] = {
-            "unit": "route",
-            "leave": False,
-            "delay": 1,
-            "shown": self.progress,
-        }
-        return progress_bar(self.ends, title, **about)
+        return progress_bar(self.ends, title, shown=self.progress, leave=False, delay=1)

@@ -72,11 +72,9 @@ class Teacher:
         given = options.settings()
         settings = Settings.of(**given) if run is None else Run.check_writable(Path(run), **given)
         robot = settings.robot_description()
-        self.settings, self.worlds = (
-            settings,
-            Worlds(world, robot=robot) if world else settings.worlds(),
-        )
-        self._selector, self._eye = Selector(settings), CameraSensor.of(settings)
+        self.settings = settings
+        self.worlds = Worlds(world, robot=robot) if world else settings.worlds()
+        self._selector, self._camera = Selector(settings), CameraSensor.of(settings)
         if not isinstance(controller, Controller):
             controller = Controller.load(controller, robot)
         self._controller = controller
@@ -150,7 +148,7 @@ class Teacher:
         dagger = self.dagger
         match action:
             case Look(world):
-                if (view := self._eye.look(world)) is not None:
+                if (view := self._camera.look(world)) is not None:
                     dagger.see(view)
             case ChooseStart():
                 choice = self._selector.choose(action)

@@ -34,5 +34,5 @@ def regret(plan: Plan, qpos: Floats, qvel: Floats, rng: np.random.Generator) -> 
 
 
 def random(plan: Plan, qpos: Floats, qvel: Floats, rng: np.random.Generator) -> Floats:
-    """Prefer nothing."""
+    """Score every start equally."""
     return np.zeros(len(qpos))

@@ -3,6 +3,8 @@
 Points are in metres along the grid's axes. `field` is the distance to the nearest wall on a
 lattice whose points are `step` apart. `cost` is [node, direction], or [node, 1] where direction
 does not matter.
+
+They share one file because Numba's cache notices a change only in a function's own file.
 """
 
 import math

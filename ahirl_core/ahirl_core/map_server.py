@@ -92,6 +92,11 @@ class OccupancyMap:
         return np.where(inside, self.values[row * inside, col * inside], UNKNOWN)
 
 
+def as_written(resolution: float) -> float:
+    """Undo a message's single precision, so that its map is the same world as the file."""
+    return float(str(np.float32(resolution)))
+
+
 def files_of(path: Path) -> list[Path]:
     """Return a map's files: the one named and, if that is a map_server file, its image."""
     with suppress(InputError):

@@ -10,13 +10,13 @@ import numpy as np
 
 from ahirl_core.arrays import Floats, Point, Pose
 from ahirl_core.errors import InputError
-from ahirl_core.robots import ANT, heading
+from ahirl_core.robots import heading
 from ahirl_core.tasks import Outcome, Task
 from ahirl_core.world import World
 from ahirl_high_level.actions import Action, Look, Reset, RobotState, Steer, Steering, Wait
 from ahirl_high_level.briefing import Briefing
 from ahirl_high_level.learner import Learner
-from ahirl_high_level.pilot import Pilot
+from ahirl_high_level.pilot import Pilot, with_time_for_plan
 from ahirl_high_level.planner.policy import Planner
 from ahirl_high_level.policy import Plan, Policy
 from ahirl_high_level.vision.views import view_of
@@ -200,10 +200,7 @@ class Director(ABC):
     def _steer_alone(self, plan: Plan) -> Steer:
         now, task = self.now, self._current_task()
         if self._pilot is None:
-            self._pilot = Pilot(plan)
-            if task.robot != ANT:  # its time follows the planned route, and not the shortest
-                start = standing(task)
-                self.task = task.with_time_for(plan.route(start.qpos, start.qvel))
+            self._pilot, self.task = Pilot(plan), with_time_for_plan(task, plan)
         subgoal = self._pilot.subgoal(now.step, now.qpos, now.qvel, now.senses)
         return Steer(self.episode, now.step, subgoal, Steering.POLICY)
 

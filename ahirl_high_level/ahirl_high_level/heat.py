@@ -24,7 +24,7 @@ def cost_heat(plan: Plan, world: World, robot: Robot) -> Ints:
 
 
 def doubt_heat(plan: Plan, world: World, robot: Robot) -> Ints:
-    """Return the doubt of an ant that stands at each place. From 50 up, it would ask."""
+    """Return the doubt of a robot that stands at each place. From 50 up, it would ask."""
     rows, cols = world.walls.shape
     stride = math.ceil(math.sqrt(rows * cols / DOUBT_SAMPLES))
     row, col = (np.minimum(np.arange(0, n, stride) + stride // 2, n - 1) for n in (rows, cols))

@@ -1,9 +1,13 @@
-"""How long a subgoal is held."""
+"""Steering by a plan: how long a subgoal is held, and how long the episode may take."""
 
 import math
 from dataclasses import dataclass
 
+import numpy as np
+
 from ahirl_core.arrays import Floats, Point
+from ahirl_core.robots import ANT
+from ahirl_core.tasks import Task
 from ahirl_high_level.policy import Plan
 from ahirl_high_level.senses import Senses
 
@@ -52,3 +56,10 @@ class Pilot:
             self._subgoal, self._until = plan.subgoal(qpos, qvel), step + plan.renewal
             self.attempts += 1
         return self._subgoal
+
+
+def with_time_for_plan(task: Task, plan: Plan) -> Task:
+    """Return the task with the time that its planned route earns. The ant's is the shortest's."""
+    if (robot := task.robot) == ANT:
+        return task
+    return task.with_time_for(plan.route(robot.standing(task.start), np.zeros(robot.nv)))

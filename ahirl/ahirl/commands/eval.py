@@ -64,7 +64,7 @@ def define(parser: ArgumentParser) -> None:
 def measure(routes: Path | None, pose: list[str], frame: str | None, **given: Any) -> None:
     """Measure a run by episodes, or by recorded routes."""
     if routes:
-        from ahirl.commands.routes import compare
+        from ahirl.commands.eval_routes import compare  # only this needs the bag readers
 
         if unused := [name for name in (*RULES, "video", "baselines") if given.pop(name)]:
             raise InputError(f"--{unused[0]} is for episodes; leave it or --routes out")

@@ -1,6 +1,5 @@
 """`ahirl routes`."""
 
-import json
 from argparse import ArgumentParser
 from itertools import islice
 from pathlib import Path
@@ -11,18 +10,15 @@ import numpy as np
 from ahirl.commands import RULES, add_options, add_pose_choices, add_rules, at_least
 from ahirl.options import Drive
 from ahirl.trips.checking import Checked
-from ahirl.trips.distance import Comparison
 from ahirl.trips.drives import drive, errands
 from ahirl.trips.driving_bag import DrivingBag
 from ahirl.trips.importing import MAX_TRIPS, building, import_trips
 from ahirl.trips.recording import Recording, read_recording
 from ahirl_core.errors import InputError
 from ahirl_core.map_server import FREE, OCCUPIED, OccupancyMap
-from ahirl_core.outputs import Outputs
 from ahirl_core.progress import progress_bar
 from ahirl_core.seeds import stream
 from ahirl_core.words import counted
-from ahirl_high_level.labels import Kind
 from ahirl_high_level.run import Run
 from ahirl_operator.hidden_cost import HiddenCost
 
@@ -70,45 +66,6 @@ def import_routes(files: list[Path], pose: list[str], frame: str | None, **given
     known = f"; it had {imported.known} already" if imported.known else ""
     undone = f", of which {imported.undone} stay undone" if imported.undone else ""
     print(f"added {counted(imported.added, 'trip')} to {folder}{known}{undone}")
-
-
-def compare(
-    routes: Path,
-    pose: list[str],
-    frame: str | None,
-    picture: Path | None,
-    force: bool,
-    as_json: bool,
-    **given: Any,
-) -> None:
-    """Print the distance to recorded routes, for `ahirl eval --routes`."""
-    options = Drive.of(**given)
-    with Run.read(options.run) as run:
-        if picture:
-            from ahirl import pictures  # matplotlib takes long to import
-
-            pictures.check_format(picture)
-            outputs = Outputs(picture, force=force, inputs=[*run.files(), *options.files(), routes])
-        settings, worlds = run.settings_with(**options.named()), run.worlds(**options.named())
-        world, recording = building(settings, worlds), read_recording(routes, pose, frame)
-        labels = run.store.labels()
-        policy = run.checkpoints().fit(labels).briefed(settings.briefing(worlds))
-    comparison, trips = (
-        Comparison.of(recording, world, policy),
-        sum(each.kind is Kind.TRIP for each in labels),
-    )
-    answers = sum(each.kind.is_answer for each in labels)
-    score = {"labels": answers, "trips": trips, **comparison.score()}
-    if picture:
-        with outputs.staged() as path:
-            comparison.draw(path)
-    print(
-        json.dumps(score)
-        if as_json
-        else f"{counted(answers, 'label')} and {counted(trips, 'trip')}, "
-        f"{counted(len(comparison.recorded), 'route')} of {routes.name}: "
-        f"distance {score['distance']:.2f} m, untaught {score['untaught_distance']:.2f} m"
-    )
 
 
 def script(bag: Path, drives: int, breaking: float, **given: Any) -> None:

@@ -17,7 +17,7 @@ from ahirl.trips.frames import Frame, FrameTree
 from ahirl.trips.tables import read_table
 from ahirl.trips.track import Track
 from ahirl_core.errors import InputError
-from ahirl_core.map_server import UNKNOWN, OccupancyMap
+from ahirl_core.map_server import UNKNOWN, OccupancyMap, as_written
 
 TF, GRID = "tf2_msgs/msg/TFMessage", "nav_msgs/msg/OccupancyGrid"
 _OLD_TF = "tf/msg/tfMessage"
@@ -125,7 +125,7 @@ def _row(time: float, header: Any, at: Any, turn: Any) -> tuple[float, ...]:
 def _occupancy(message: Any) -> OccupancyMap:
     info = message.info
     corner, turn = info.origin.position, info.origin.orientation
-    # The message has 32 bits, in which 0.05 is 0.0500000007.
-    resolution = float(str(np.float32(info.resolution)))
     origin = corner.x, corner.y, float(2 * np.arctan2(turn.z, turn.w))
-    return OccupancyMap(message.data.reshape(info.height, info.width), resolution, origin)
+    return OccupancyMap(
+        message.data.reshape(info.height, info.width), as_written(info.resolution), origin
+    )

@@ -50,10 +50,8 @@ class Directing(GraphNode, Generic[D]):
         self._announced = director.episode - director.running  # the last episode that was published
         self._answers: OrderedDict[str, msg.Notice] = OrderedDict()
 
-        self._episodes, self._subgoals = (
-            self.advertise(topics.EPISODE),
-            self.advertise(topics.SUBGOAL),
-        )
+        self._episodes = self.advertise(topics.EPISODE)
+        self._subgoals = self.advertise(topics.SUBGOAL)
         self._notices, self._statuses = self.advertise(topics.NOTICE), self.advertise(topics.STATUS)
         info = msg.RunInfo(run=run_id, settings=run.settings.model_dump_json())
         self.advertise(topics.RUN).publish(info)

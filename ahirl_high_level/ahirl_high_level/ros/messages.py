@@ -1,12 +1,10 @@
 """Labels, clicks and snapshots as messages, and back."""
 
 import array
-from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 
-from ahirl_core.arrays import Floats
 from ahirl_core.errors import InputError
 from ahirl_core.packing import unpack_world
 from ahirl_core.ros import convert
@@ -70,8 +68,8 @@ def label_of(message: Any) -> Label:
         participant=message.participant,
         briefing=briefing_of(message.briefing),
         scan=np.array(message.scan, np.float32) if len(message.scan) else None,
-        trail=route_of(message.trail).astype(np.float32) if len(message.trail) else None,
-        route=route_of(message.route) if len(message.route) else None,
+        trail=convert.rows(message.trail, "the trail").astype("f") if len(message.trail) else None,
+        route=convert.rows(message.route, "the route") if len(message.route) else None,
     )
     label.world.check_free(label.goal, "the goal")
     if not label.world.contains(label.position):
@@ -82,13 +80,6 @@ def label_of(message: Any) -> Label:
 def revision_of(message: Any) -> int:
     """Return a label's revision. `undone` counts too, since old bags have nothing else."""
     return int(message.revision + (message.revision % 2 != message.undone))
-
-
-def route_of(values: Sequence[float]) -> Floats:
-    """Read x and y in turn as rows."""
-    if len(values) % 2:
-        raise InputError("a route has an x with no y")
-    return convert.floats(values).reshape(-1, 2)
 
 
 def to_briefing(briefing: Briefing) -> msg.Briefing:

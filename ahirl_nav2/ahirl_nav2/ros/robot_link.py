@@ -21,7 +21,7 @@ from tf2_ros import Buffer, TransformException
 
 from ahirl_core.arrays import Ints, Pose
 from ahirl_core.errors import InputError
-from ahirl_core.map_server import OccupancyMap
+from ahirl_core.map_server import OccupancyMap, as_written
 from ahirl_core.ros import convert, discovery, topics
 from ahirl_core.ros.node import GraphNode
 from ahirl_core.ros.topics import Topic
@@ -61,7 +61,7 @@ def follow_map(node: GraphNode, take: Callable[[OccupancyMap], None]) -> None:
     def receive(grid: OccupancyGrid) -> None:
         values = _grid(grid.data, np.int8, grid.info.height, grid.info.width)
         origin = convert.pose_of(grid.header, grid.info.origin)
-        take(OccupancyMap(values, _as_written(grid.info.resolution), origin))
+        take(OccupancyMap(values, as_written(grid.info.resolution), origin))
 
     _listen(node, topics.MAP, receive)
 
@@ -95,7 +95,7 @@ class CostmapFeed:
         about, self.costmap = message.metadata, None
         origin = convert.point_of(message.header, about.origin.position)
         cells = _grid(message.data, np.uint8, about.size_y, about.size_x)
-        self.costmap = Costmap(cells, _as_written(about.resolution), origin)
+        self.costmap = Costmap(cells, as_written(about.resolution), origin)
         self._changed()
 
     def _on_update(self, update: nav2.CostmapUpdate) -> None:
@@ -163,8 +163,3 @@ def _grid(data: Any, kind: type, rows: int, cols: int) -> Ints:
     if not 0 < len(data) == rows * cols:
         raise InputError(f"{len(data)} values are not a grid of {cols} x {rows}")
     return np.frombuffer(data, kind).reshape(rows, cols)
-
-
-def _as_written(resolution: float) -> float:
-    """Undo a message's single precision, so that the map is the same world as its file."""
-    return float(str(np.float32(resolution)))
