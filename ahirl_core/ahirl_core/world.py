@@ -90,8 +90,12 @@ class World:
 
     @cached_property
     def coarse(self) -> World:
-        """The same on cells of about 0.25 m, each of which is wall if any part of it is."""
-        if (merge := math.floor(CELL / self.cell + 1e-6)) <= 1:
+        """The same on cells of about 0.25 m."""
+        return self.merged(CELL)
+
+    def merged(self, cell: float) -> World:
+        """Return the same on cells of up to `cell`, each of which is wall if any part of it is."""
+        if (merge := math.floor(cell / self.cell + 1e-6)) <= 1:
             return self
         walls = _resample(self.walls, 1, merge, outside=True)
         floors = _resample(self.floors, 1, merge, outside=0)

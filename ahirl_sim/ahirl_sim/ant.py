@@ -13,6 +13,7 @@ from ahirl_sim.skeleton import BASE, Link, Skeleton, Solid, Triple, spaced
 TORSO_RADIUS = 0.25
 LEG_RADIUS = 0.08
 REACH = 1.6  # m from the torso's centre within which a foot may touch a wall during one step
+WALL_CELL = 0.125  # m by which a wall may be thicker than on the map; twice that closes wide doors
 HIP_RANGE = (-30.0, 30.0)  # degrees
 ANKLE_RANGE = (30.0, 70.0)  # degrees, times the leg's sign
 COLOUR = (0.8, 0.55, 0.3)
@@ -82,8 +83,8 @@ class AntBody(Body):
         </mujoco>"""
 
     def walls_near(self, world: World, position: Floats) -> tuple[Floats, float]:
-        """Return the nearest boxes of the coarse world, since few fine ones would fit the slots."""
-        boxes = world.coarse.boxes
+        """Return the nearest boxes, with fine pixels merged so that the slots cover enough."""
+        boxes = world.derived(AntBody, lambda: world.merged(WALL_CELL).boxes)
         offset = np.abs(boxes[:, :2] - world.to_grid(position))
         distance = np.hypot(*np.maximum(offset - boxes[:, 2:], 0).T)
         order = np.argsort(distance, kind="stable")

@@ -64,6 +64,19 @@ def test_the_wheeled_robot_passes_a_door_of_80_cm_and_is_refused_one_of_40(cell,
             Task.between(world, starts[0], goal, robot)
 
 
+@pytest.mark.parametrize("first", [81, 82, 84])
+def test_the_ant_passes_a_gap_of_220_cm_wherever_the_pixels_fall_and_is_refused_170(first):
+    def passage(pixels):
+        walls = np.zeros((200, 240))
+        walls[:first, 120:140] = walls[first + pixels :, 120:140] = 1
+        return World.from_grid(walls, 0.05)
+
+    starts = [(3, y, yaw) for y in (3, 7) for yaw in (0, 2)]
+    assert {each.outcome for each in walked(passage(44), ANT, starts, (10, 5))} == {Outcome.SUCCESS}
+    with pytest.raises(InputError, match="unreachable"):
+        Task.between(passage(34), starts[0], (10, 5))
+
+
 def test_a_building_of_150_m_at_5_cm_is_within_the_limits():
     walls = np.zeros((3000, 3000), bool)
     walls[1500, 20:] = True
