@@ -1,5 +1,7 @@
 """Drawing worlds and routes."""
 
+import base64
+import io
 import math
 from collections.abc import Mapping, Sequence
 from pathlib import Path
@@ -21,6 +23,7 @@ from ahirl_core.world import World
 from ahirl_operator.hidden_cost import HiddenCost
 
 ROUTES = 12
+PAGE_DPI = 200
 _RASTER = (".png", ".jpg", ".jpeg", ".webp", ".tif", ".tiff")
 FORMATS = (*_RASTER, ".svg", ".svgz", ".pdf", ".eps", ".ps")
 _COLUMNS = 4
@@ -31,6 +34,12 @@ def check_format(path: Path) -> None:
     """Refuse a name that is not a picture's."""
     if path.suffix.lower() not in FORMATS:
         raise InputError(f"{path}: name a file that ends in one of {', '.join(FORMATS)}")
+
+
+def inline(figure: Figure, dpi: int = PAGE_DPI) -> str:
+    """Return a figure as the source of an HTML image."""
+    figure.savefig(image := io.BytesIO(), format="png", dpi=dpi)
+    return f"data:image/png;base64,{base64.b64encode(image.getvalue()).decode()}"
 
 
 def draw_world(axes: Axes, world: World) -> None:
@@ -110,13 +119,9 @@ def save_routes(
 
 
 def _size_for(world: World) -> tuple[float, float]:
-    sides = np.ptp(_corners(world), axis=0)
+    sides = np.ptp(world.corners, axis=0)
     width, height = 9 * sides / sides.max()
     return max(width, 6.0), max(height, 2.0) + 0.4
-
-
-def _corners(world: World) -> Floats:
-    return world.to_map(world.extent * [(0, 0), (1, 0), (0, 1), (1, 1)])
 
 
 def _lay(axes: Axes, world: World, colours: Floats) -> None:
@@ -124,5 +129,5 @@ def _lay(axes: Axes, world: World, colours: Floats) -> None:
     width, height = world.extent
     placed = Affine2D().rotate(world.origin[2]).translate(*world.origin[:2]) + axes.transData
     axes.imshow(colours, origin="lower", extent=(0, width, 0, height), transform=placed)
-    x, y = _corners(world).T
+    x, y = world.corners.T
     axes.set(xlim=(x.min(), x.max()), ylim=(y.min(), y.max()), xticks=[], yticks=[])

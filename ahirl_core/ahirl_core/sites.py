@@ -117,7 +117,7 @@ def site(seed: int) -> tuple[World, SiteRules]:
 def turned(world: World, rules: SiteRules, angle: float) -> tuple[World, SiteRules]:
     """Return a building and its rules turned about the origin, on a grid that is not turned."""
     turn = np.array([[math.cos(angle), math.sin(angle)], [-math.sin(angle), math.cos(angle)]])
-    corners = world.to_map(world.extent * [(0, 0), (0, 1), (1, 0), (1, 1)]) @ turn
+    corners = world.corners @ turn
     cols, rows = np.ceil(np.ptp(corners, axis=0) / world.cell).astype(int)
     blank = World.from_grid(np.zeros((rows, cols), bool), world.cell, corners.min(axis=0))
     sources = (blank.centres(np.arange(rows * cols)) @ turn.T).reshape(rows, cols, 2)

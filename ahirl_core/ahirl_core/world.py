@@ -156,6 +156,11 @@ class World:
         """Width and height along the grid's axes, in m."""
         return np.multiply(self.walls.shape[::-1], self.cell)
 
+    @property
+    def corners(self) -> Floats:
+        """The grid's four corners in the map frame."""
+        return self.to_map(self.extent * [(0, 0), (1, 0), (0, 1), (1, 1)])
+
     @cached_property
     def _rotation(self) -> Floats:
         cos, sin = math.cos(self.origin[2]), math.sin(self.origin[2])

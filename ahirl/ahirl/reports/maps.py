@@ -115,6 +115,6 @@ def _panel(axes: Axes, world: World) -> Axes:
 
 
 def _size(world: World) -> tuple[float, float]:
-    sides = np.ptp(world.to_map(world.extent * [(0, 0), (1, 0), (0, 1), (1, 1)]), axis=0)
+    sides = np.ptp(world.corners, axis=0)
     width, height = SIZE * sides / sides.max()
     return max(width, 3.0), max(height, 1.0) + 0.35

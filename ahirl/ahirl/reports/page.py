@@ -1,17 +1,14 @@
 """The report as one HTML file, which needs no other."""
 
-import base64
-import io
 from pathlib import Path
 
 import jinja2
-from matplotlib.figure import Figure
 
+from ahirl.pictures import inline
 from ahirl.reports import maps
 from ahirl.reports.contents import Contents
 
 NUMBERED = 12  # rules; the map would be too crowded with more
-DPI = 220
 
 
 def render(contents: Contents, name: str) -> str:
@@ -23,10 +20,5 @@ def render(contents: Contents, name: str) -> str:
         world_name=Path(contents.settings.world).stem,
         maps=maps,
         numbered=NUMBERED,
-        inline=_inline,
+        inline=inline,
     )
-
-
-def _inline(figure: Figure) -> str:
-    figure.savefig(image := io.BytesIO(), format="png", dpi=DPI)
-    return f"data:image/png;base64,{base64.b64encode(image.getvalue()).decode()}"

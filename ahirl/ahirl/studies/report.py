@@ -1,15 +1,13 @@
 """A study's files: one self-contained page, the figures, JSON and CSV."""
 
-import base64
 import csv
-import io
 import json
 from collections.abc import Sequence
 from pathlib import Path
 
 import jinja2
-from matplotlib.figure import Figure
 
+from ahirl.pictures import inline
 from ahirl.studies import plots
 from ahirl.studies.jobs import Result
 from ahirl.studies.metrics import TITLES, shown
@@ -20,7 +18,6 @@ from ahirl_core.outputs import Outputs
 from ahirl_operator.scripted import CLICKS
 
 QUICK = "This was a quick run, which only shows that the study works: draw no conclusion from it."
-PAGE_DPI = 200
 
 
 def report_files(folder: Path, *, force: bool = False, inputs: Sequence[Path] = ()) -> Outputs:
@@ -51,7 +48,7 @@ def write_report(study: Study, results: Sequence[Result], files: Outputs) -> lis
         columns=_columns(curves),
         shown=shown,
         plots=plots,
-        inline=_inline,
+        inline=inline,
     )
     with files.staged() as path:
         path.write_text(page, encoding="utf-8")
@@ -75,8 +72,3 @@ def _write_csv(results: Sequence[Result], columns: list[str], path: Path) -> Non
         for result in results:
             named = {"method": result["method"], "seed": result["seed"]}
             writer.writerows(named | point for point in result["curve"])
-
-
-def _inline(figure: Figure, dpi: int = PAGE_DPI) -> str:
-    figure.savefig(image := io.BytesIO(), format="png", dpi=dpi)
-    return f"data:image/png;base64,{base64.b64encode(image.getvalue()).decode()}"

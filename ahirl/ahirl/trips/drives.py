@@ -7,6 +7,7 @@ from itertools import count
 import numpy as np
 from scipy import ndimage
 
+from ahirl.route_evaluation import SEPARATION
 from ahirl.trips.driving_bag import RATE
 from ahirl_core import polylines
 from ahirl_core.arrays import Floats, Point
@@ -17,7 +18,6 @@ from ahirl_core.tasks import Scenario
 from ahirl_core.world import World
 from ahirl_operator.hidden_cost import HiddenCost
 
-SEPARATION = 8.0  # m between a drive's ends, at least
 TRIES = 200  # at finding a drive's goal
 WOBBLE = 0.12  # m: the standard deviation of the steering error, which changes over about 2 m
 NOISE = 0.01  # m: the standard deviation of the error of each recorded position

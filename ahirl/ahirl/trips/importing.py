@@ -15,7 +15,8 @@ from ahirl.trips.recording import Recording
 from ahirl_core.arrays import Floats
 from ahirl_core.buildings import same_building
 from ahirl_core.errors import InputError
-from ahirl_core.map_server import FREE, OccupancyMap
+from ahirl_core.map_files import world_of
+from ahirl_core.map_server import OccupancyMap
 from ahirl_core.world import World
 from ahirl_core.worlds import Worlds
 from ahirl_high_level.briefing import Briefing
@@ -139,10 +140,7 @@ def _recorded_map(recordings: Sequence[Recording]) -> tuple[Path, OccupancyMap]:
 def _check_same_map(recording: Recording, world: World) -> None:
     """Refuse a bag of another building, or of this one mapped again in another frame."""
     try:
-        maps = [
-            World.from_grid(grid.values != FREE, grid.resolution, grid.origin)
-            for grid in recording.maps.values()
-        ]
+        maps = list(map(world_of, recording.maps.values()))
     except InputError as error:
         raise InputError(f"the map in {recording.path}: {error}") from None
     if maps and not any(same_building(each, world) for each in maps):
