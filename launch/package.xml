@@ -8,6 +8,7 @@
 
   <exec_depend>ahirl</exec_depend>
   <exec_depend>ahirl_core</exec_depend>
+  <exec_depend>ament_index_python</exec_depend>
   <exec_depend>launch</exec_depend>
   <exec_depend>launch_ros</exec_depend>
   <exec_depend>ros2bag</exec_depend>

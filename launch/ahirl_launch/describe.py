@@ -1,10 +1,11 @@
 """Turning the declared graph into a launch description, with a process for each node."""
 
+import os
 import shutil
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from functools import partial
 from itertools import count
-from typing import Any, TypeVar
+from typing import Any
 
 from launch import Action, LaunchContext, LaunchDescription
 from launch.actions import DeclareLaunchArgument, ExecuteProcess, LogInfo, OpaqueFunction, Shutdown
@@ -13,36 +14,34 @@ from launch.substitutions import LaunchConfiguration, TextSubstitution
 from launch_ros.actions import Node
 from launch_ros.parameter_descriptions import ParameterValue
 
-from ahirl.graph import Graph
 from ahirl.member import Member
-from ahirl.options import PARAMS_HELP, Options
 from ahirl_core.errors import EXIT_REFUSED, InputError
 from ahirl_core.ros import discovery
+from ahirl_launch.asking import ask
 from ahirl_launch.recording import stock_recorder
 
 RESPAWN_DELAY = 0.5  # s
 CRASHES = 5  # of one process, after which restarting it is no use; kills don't count
 
-T = TypeVar("T", bound=Options)
 
-
-def describe(model: type[T], declare: Callable[[T], Graph], **defaults: str) -> LaunchDescription:
-    """Offer a model's options as arguments, and launch the graph that `declare` makes of them."""
-    offered = model.offered(**defaults) | {"params": PARAMS_HELP}
+def describe(kind: str, **defaults: str) -> LaunchDescription:
+    """Offer a graph's options as arguments, and launch it. `kind` is its name in `ahirl.graph`."""
+    offered = ask(kind=kind, defaults=defaults)
 
     def start(context: LaunchContext) -> list[Action]:
         given = {name: text for name in offered if (text := context.launch_configurations[name])}
-        params = given.pop("params", None)
-        graph = declare(model.gather(given, params, **defaults))
-        context.extend_globals({f"ahirl {graph.namespace}": graph})  # keeps its namespace claimed
+        graph = ask(kind=kind, defaults=defaults, given=given)
+        os.environ |= graph["environment"]
         discovery.confine()
-        actions: list[Action] = [LogInfo(msg=f"the nodes are in namespace {graph.namespace}")]
+        namespace = graph["namespace"]
+        actions: list[Action] = [LogInfo(msg=f"the nodes are in namespace {namespace}")]
         if warning := discovery.exposure():
             actions.append(LogInfo(msg=f"warning: {warning}"))
-        if graph.recorder:
-            recorder = stock_recorder(graph.recorder, graph.namespace)
+        if graph["recorder"]:
+            recorder = stock_recorder(namespace, **graph["recorder"])
             actions.append(ExecuteProcess(name="recorder", **recorder, **_supervised(leads=False)))
-        return actions + [_node(member, graph) for member in graph.members]
+        members = [Member(**member) for member in graph["members"]]
+        return actions + [_node(each, namespace, leads=each is members[0]) for each in members]
 
     # An empty argument is one that was not given, and a resumed run keeps its own value for it.
     arguments = [
@@ -52,15 +51,15 @@ def describe(model: type[T], declare: Callable[[T], Graph], **defaults: str) -> 
     return LaunchDescription([*arguments, OpaqueFunction(function=start)])
 
 
-def _node(member: Member, graph: Graph) -> Node:
+def _node(member: Member, namespace: str, *, leads: bool) -> Node:
     parameters = {name: _verbatim(value) for name, value in member.parameters.items()}
     return Node(
         package=member.package,
         executable=member.executable,
         exec_name=member.executable,
-        namespace=graph.namespace,
+        namespace=namespace,
         parameters=[parameters] if parameters else None,
-        **_supervised(leads=member is graph.members[0]),
+        **_supervised(leads=leads),
     )
 
 

@@ -6,23 +6,23 @@ from pathlib import Path
 from tempfile import NamedTemporaryFile
 from typing import Any
 
-from ahirl.member import Member
 from ahirl_core.errors import StorageError, describe
-from ahirl_core.ros import discovery, health, topics
+from ahirl_core.ros import discovery
+from ahirl_core.ros.topics import MAX_LABELS
 
 # It subscribes with a depth of 10, and would drop steps of a run that goes flat out.
 # Fast DDS keeps a greater depth that a profile names. --qos-profile-overrides-path is no help where
 # rosbag2_py and rclpy were built with different versions of pybind11: there it ends the recorder.
 _DEEP = f"""<data_reader profile_name="ahirl_recorder" is_default_profile="true"><topic>
-<historyQos><kind>KEEP_LAST</kind><depth>{topics.MAX_LABELS}</depth></historyQos>
+<historyQos><kind>KEEP_LAST</kind><depth>{MAX_LABELS}</depth></historyQos>
 <resourceLimitsQos><max_samples>0</max_samples><max_instances>0</max_instances>
 <max_samples_per_instance>0</max_samples_per_instance></resourceLimitsQos>
 </topic></data_reader>"""
 
 
-def stock_recorder(recorder: Member, namespace: str) -> dict[str, Any]:
+def stock_recorder(namespace: str, name: str, bags: str, topics: list[str]) -> dict[str, Any]:
     """Return the arguments of the process that does a declared recorder's work."""
-    prefix, folder = namespace.rstrip("/"), Path(recorder.parameters["bags"])
+    prefix, folder = namespace.rstrip("/"), Path(bags)
     try:
         folder.mkdir(parents=True, exist_ok=True)
         environment = _deep_queues()
@@ -31,8 +31,8 @@ def stock_recorder(recorder: Member, namespace: str) -> dict[str, Any]:
     command = [
         *("ros2", "bag", "record", "--storage", "mcap", "--disable-keyboard-controls"),
         *("--storage-preset-profile", "fastwrite", "--max-cache-size", "0"),  # no chunks, no cache
-        *("--log-level", "warn", "--node-name", health.RECORDER + prefix.replace("/", "_")),
-        *("--topics", *(f"{prefix}/{name}" for name in recorder.parameters["topics"])),
+        *("--log-level", "warn", "--node-name", name + prefix.replace("/", "_")),
+        *("--topics", *(f"{prefix}/{topic}" for topic in topics)),
     ]
     # With no --output it names a new bag by the time, so it can be restarted.
     return {"cmd": command, "cwd": str(folder), "additional_env": environment}

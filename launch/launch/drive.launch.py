@@ -2,11 +2,9 @@
 
 from launch import LaunchDescription
 
-from ahirl import graph
-from ahirl.options import Drive
 from ahirl_launch.describe import describe
 
 
 def generate_launch_description() -> LaunchDescription:
     """Describe the driving graph."""
-    return describe(Drive, graph.driving, viewer="rviz")
+    return describe("driving", viewer="rviz")

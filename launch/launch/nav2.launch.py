@@ -2,11 +2,9 @@
 
 from launch import LaunchDescription
 
-from ahirl import graph
-from ahirl.options import Nav2
 from ahirl_launch.describe import describe
 
 
 def generate_launch_description() -> LaunchDescription:
     """Describe the graph that joins Nav2."""
-    return describe(Nav2, graph.on_robot, viewer="rviz")
+    return describe("on_robot", viewer="rviz")

@@ -2,8 +2,6 @@
 
 from launch import LaunchDescription
 
-from ahirl import graph
-from ahirl.options import Teach
 from ahirl_launch.describe import describe
 
 MULTI_POLICY = {
@@ -19,4 +17,4 @@ MULTI_POLICY = {
 
 def generate_launch_description() -> LaunchDescription:
     """Describe the teaching graph, set up as the paper's best method."""
-    return describe(Teach, graph.teaching, operator="rviz", run="runs/paper", **MULTI_POLICY)
+    return describe("teaching", operator="rviz", run="runs/paper", **MULTI_POLICY)

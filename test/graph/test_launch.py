@@ -1,6 +1,8 @@
 """These need a sourced colcon workspace."""
 
 import os
+import subprocess
+import sys
 
 import pytest
 from support.lessons import essence, teach_offline
@@ -19,6 +21,20 @@ def test_teaches_to_the_end_and_exits(processes, tmp_path):
     assert essence(tmp_path / "007") == essence(teach_offline(tmp_path / "b", labels=8, seed=3))
     with Run.read(tmp_path / "007") as run:
         assert run.settings.participant == "no"
+
+
+def test_a_launch_file_needs_none_of_the_virtual_environments_libraries():
+    """`ros2` runs on the system's Python."""
+    program = "import sys, ahirl_launch.describe; print(*sys.modules)"
+    modules = subprocess.check_output([sys.executable, "-c", program], text=True).split()
+    assert not {"numba", "pydantic", "scipy", "threadpoolctl", "torch", "tqdm"} & set(modules)
+
+
+def test_launch_holds_its_namespace(processes, probe):
+    labels = probe.watch(topics.LABEL)
+    processes.start(*TEACH, "labels:=999", "speed:=1")
+    probe.wait(lambda: labels)
+    assert "is running in" in processes.ahirl("teach", "other", "--namespace", "/").refuse()
 
 
 def test_ctrl_c_leaves_no_process(processes, probe):
@@ -62,4 +78,4 @@ def test_the_papers_system_runs_with_its_autoencoder(processes, opengl, tmp_path
     stack.finish()
     assert "[autoencoder-" in stack.output
     with Run.read(tmp_path / "runs/paper") as run:
-        assert [label.world.view.shape for label in run.store.labels()] == [(64,)] * 4
+        assert [label.briefing.view.shape for label in run.store.labels()] == [(64,)] * 4
