@@ -1,5 +1,9 @@
+import pytest
+
 from ahirl.evaluation import Evaluation
 from ahirl.studies import lidar
+from ahirl.studies.aggrevate import Aggrevate
+from ahirl.studies.plain_lidar import PlainLidar
 from ahirl.studies.summary import Curves
 from ahirl_core.worlds import Worlds
 
@@ -19,11 +23,16 @@ def test_ways_of_asking_are_compared_by_the_labels_that_reach_95_percent():
     ]
 
 
-def test_aggrevate_is_not_plain_dagger_under_another_name():
-    small = {"marks": (3,), "test_episodes": 2, "split": "validation"}
-    ours, plain = (lidar.STUDY.methods[n].but(**small).run() for n in ("aggrevate", lidar.PLAIN))
-    assert ours["curve"][0]["labels"] == plain["curve"][0]["labels"] == 3
-    assert ours["curve"][0]["attempts"] != plain["curve"][0]["attempts"]
+@pytest.mark.parametrize(
+    ("name", "kind"), [("aggrevate", Aggrevate), ("lidar-no-openings", PlainLidar)]
+)
+def test_a_variant_is_taught_and_measured_as_itself(name, kind, monkeypatch):
+    measured = []
+    monkeypatch.setattr(Evaluation, "score", lambda _, policy: measured.append(policy) or {})
+    result = lidar.STUDY.methods[name].but(marks=(3,)).run()
+    assert result["curve"][0]["labels"] == 3
+    assert [type(each) for each in measured] == [kind]
+    assert measured[0].state["updates"] > 0
 
 
 def test_paths_in_the_labyrinth_are_measured_beside_the_shortest():

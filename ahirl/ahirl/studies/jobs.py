@@ -81,7 +81,7 @@ class Teaching(Job):
     settings: Settings = Settings()
     operator: str = "scripted"
     conditions: Conditions = Conditions()  # of the camera, in tests only
-    own_controller: bool = False  # trained first, and counted in the time and the steps
+    own_controller: bool = False  # trained first, and counted in the CPU time and the steps
 
     def quick(self) -> Self:
         """Stop early, with a warm-up to match."""
@@ -119,9 +119,9 @@ class Teaching(Job):
         eye = CameraSensor.of(settings, self.conditions)
         early, final = (self._evaluation(settings, controller, eye, last) for last in (False, True))
         for mark in self.marks[len(curve) :]:
-            began = time.perf_counter()
+            began = time.process_time()
             policy = teacher.teach(**{self.unit: mark})
-            seconds += time.perf_counter() - began
+            seconds += time.process_time() - began
             evaluation = (
                 final if self.unit == "labels" or (whole and mark == self.marks[-1]) else early
             )
@@ -137,9 +137,9 @@ class Teaching(Job):
             return Controller.load(robot=self.settings.robot_description()), 0, 0.0
         from ahirl_low_level.training import Training, TrainingSettings  # torch is slow to import
 
-        began, training = time.perf_counter(), Training(TrainingSettings(seed=self.seed))
+        began, training = time.process_time(), Training(TrainingSettings(seed=self.seed))
         steps = training.settings.ants * sum(1 for _ in training.steps())
-        return training.controller(), steps, time.perf_counter() - began
+        return training.controller(), steps, time.process_time() - began
 
 
 class Reviewing(Job):

@@ -2,7 +2,8 @@
 
 from collections.abc import Iterator
 from contextlib import closing
-from typing import Any
+from pkgutil import resolve_name
+from typing import Any, Literal
 
 import numpy as np
 
@@ -17,19 +18,20 @@ from ahirl_high_level.settings import Settings
 from ahirl_high_level.store import Store
 
 ENOUGH = 0.95  # success
-MARKS, EARLY_MARKS = (100, 300), (4, 6, 9, 13, 20, 30, 45, 70)
+MARKS, EARLY_MARKS = (100, 300), (3, 4, 6, 9, 13, 20, 30)
 PLAIN = "random-always"
 SELECTORS = ("ensemble", "noise", "random")
 
 
-class CostToGo(Teaching):
-    """The same teaching, in which the operator tells its cost to go at each label."""
+class Variant(Teaching):
+    """The same teaching of a variant of the lidar policy, which is no `--policy`."""
+
+    kind: Literal["aggrevate:Aggrevate", "plain_lidar:PlainLidar"]  # by name: torch imports slowly
 
     def run(self) -> Result:
-        """Teach on from a learner that has no labels, and fits by AggreVaTe."""
-        from ahirl.studies.aggrevate import Aggrevate  # torch is slow to import
-
-        fits = Checkpoints(self.settings.changed(seed=self.seed), kind=Aggrevate)
+        """Teach on from a learner of that kind with no labels."""
+        kind = resolve_name(f"{__package__}.{self.kind}")
+        fits = Checkpoints(self.settings.changed(seed=self.seed), kind=kind)
         with closing(Learner(Store(), fits)) as untaught:
             untaught.policy.result()
         return {"curve": self._teach(([], untaught))[0]}
@@ -45,7 +47,7 @@ _ASKING = {
     for ask in ("unsure", "always")
     for start in SELECTORS
 }
-_ASKING["aggrevate"] = CostToGo.parse(_ASKING[PLAIN].model_dump_json())
+_ASKING["aggrevate"] = Variant(**dict(_ASKING[PLAIN]), kind="aggrevate:Aggrevate")
 _OPERATORS = {"sloppy": _taught(operator="sloppy"), "random": _taught(MARKS[:1], "random")}
 
 
@@ -105,10 +107,12 @@ STUDY = Study(
         "Every policy on unseen mazes, and then the lidar policy with each way of asking, named "
         "START-ASK, and with careless operators. random-always is plain DAgger. aggrevate asks as "
         "that does, and is told the operator's cost to go in every direction, which no person "
-        "could give. The random operator is a control."
+        "could give. The random operator is a control. lidar-no-openings lacks the three inputs "
+        "that were designed to find unvisited ways round corners."
     ),
     methods={
         "lidar": _taught(),
+        "lidar-no-openings": Variant(**dict(_taught()), kind="plain_lidar:PlainLidar"),
         "cnn": _taught(policy="cnn"),
         **{name: _taught(MARKS[1:], policy=name) for name in ("embedding", "mlp")},
         **{name: _taught(MARKS[:1], policy=name) for name in ("camera", "planner")},

@@ -5,7 +5,7 @@ TITLES = {
     "watched": "Episodes watched",
     "labels_per_episode": "Labels per episode",
     "steps": "Steps",
-    "seconds": "Seconds",
+    "seconds": "CPU seconds",
     "episodes": "Test episodes",
     "routes": "Test routes",
     "success": "Success",
