@@ -6,7 +6,9 @@ import numpy as np
 from PIL import Image, ImageDraw
 
 from ahirl_core.arrays import Array, Floats, Point
+from ahirl_core.robots import heading
 from ahirl_core.tasks import Task
+from ahirl_sim import lidar
 from ahirl_sim.bodies import body_of
 from ahirl_sim.skeleton import Solid
 
@@ -15,12 +17,18 @@ SPAN = 32.0  # m: of a larger map, only this much round the robot is shown
 _FINE = 2  # times as many pixels are drawn, and then averaged, for smooth edges
 
 WALL, FLOOR, TRAIL, GOAL = (64, 69, 77), (250, 249, 245), (31, 119, 180), (44, 160, 44)
+SEEN = (255, 200, 0, 64)
 _TINTS = [(179, 205, 227), (204, 235, 197), (251, 180, 174), (254, 217, 166), (222, 203, 228)]
 _PALETTE = np.array([WALL, FLOOR, *[*_TINTS, (255, 255, 170)] * 9], np.uint8)
 
 
-def sketch(task: Task, qpos: Floats, trail: Sequence[Point] | Floats = ()) -> Array:
-    """Return RGB bytes as [row, col, channel]. The grid's rows run upward, as in a map's image."""
+def sketch(
+    task: Task, qpos: Floats, trail: Sequence[Point] | Floats = (), *, scan: bool = False
+) -> Array:
+    """Return RGB bytes as [row, col, channel]. The grid's rows run upward, as in a map's image.
+
+    With `scan`, the floor that the lidar sees is tinted.
+    """
     world, size = task.world, SIZE * _FINE
     span = min(SPAN, world.extent.max())
     scale, spare = size / span, world.extent - span
@@ -32,7 +40,11 @@ def sketch(task: Task, qpos: Floats, trail: Sequence[Point] | Floats = ()) -> Ar
         return list(zip(x.tolist(), (size - y).tolist(), strict=True))
 
     image = _ground(task, corner, span).resize((size, size), Image.Resampling.NEAREST)
-    pen = ImageDraw.Draw(image)
+    pen = ImageDraw.Draw(image, "RGBA")
+    if scan:
+        angles = heading(qpos) + lidar.BEAM_ANGLE * np.arange(lidar.BEAMS)
+        beams = lidar.scan(world, qpos)[:, None] * np.column_stack([np.cos(angles), np.sin(angles)])
+        pen.polygon(pixels(qpos[:2] + beams), SEEN)
     if len(trail) > 1:
         pen.line(pixels(trail), TRAIL, 2 * _FINE, joint="curve")
     pen.circle(pixels([task.goal])[0], max(task.robot.success_radius * scale, 4 * _FINE), GOAL)

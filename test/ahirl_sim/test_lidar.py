@@ -7,9 +7,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from ahirl_core.robots import ANT, wheeled
+from ahirl_core.tasks import Task
 from ahirl_core.world import World
 from ahirl_core.worlds import Worlds
 from ahirl_sim import lidar
+from ahirl_sim.sketch import sketch
 
 
 @pytest.mark.parametrize("robot", [ANT, wheeled()])
@@ -52,3 +54,13 @@ def test_the_environment_appends_the_scan_on_request():
 def test_the_labyrinth_is_larger_and_gives_more_time():
     task = Worlds("labyrinth").task(0, 0, "test")
     assert (*task.world.extent, task.step_limit) == (29, 29, 1500)
+
+
+def test_a_sketch_tints_only_the_floor_that_the_lidar_sees():
+    walls = np.zeros((12, 12))
+    walls[3:9, 6] = 1
+    task = Task(World.from_grid(walls), (3, 6, 1.0), (10, 2), 100)
+    plain, tinted = (sketch(task, ANT.standing(task.start), scan=each) for each in (False, True))
+    changed, metre = (plain != tinted).any(axis=2), len(plain) // 12
+    assert changed[6 * metre, 5 * metre]
+    assert not changed[6 * metre, 8 * metre]

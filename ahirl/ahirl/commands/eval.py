@@ -140,7 +140,7 @@ def evaluate(
     if video:
         filmed = replace(walked, episodes=min(episodes, videos.EPISODES)).walks(policy)
         with video_file.staged() as path:
-            videos.write_video(filmed, path)
+            videos.write_video(filmed, path, scan=policy.scans)
     print(json.dumps(score) if as_json else _in_words(score, worlds))
 
 

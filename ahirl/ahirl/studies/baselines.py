@@ -11,8 +11,8 @@ def _findings(curves: dict[str, Curves]) -> Findings:
         [
             f"{name}: median success {each.median('success')[-1]:.1%}, and "
             f"{each.final('success').min():.1%} for the worst seed, after "
-            f"{each.median('seconds')[-1]:.0f} s of CPU time, {each.median('steps')[-1]:,.0f} steps and "
-            f"{each.median('labels')[-1]:.0f} labels."
+            f"{each.median('seconds')[-1]:.0f} s of CPU time, "
+            f"{each.median('steps')[-1]:,.0f} steps and {each.median('labels')[-1]:.0f} labels."
             for name, each in curves.items()
             if "seconds" in each.metrics
         ]
