@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from scipy.sparse import csr_array
+from scipy.sparse import csr_matrix
 from scipy.sparse.csgraph import dijkstra
 
 from ahirl_core import polylines
@@ -29,7 +29,7 @@ def scipys(roadmap, cost, root, inward):
     node, way = np.nonzero(np.isfinite(roadmap.graph.lengths))
     other, cost = node + MOVES[way] @ (1, roadmap.shape[1]), cost * np.ones(DIRECTIONS)
     paid = roadmap.graph.lengths[node, way] * (cost[node, way] + cost[other, way]) / 2
-    graph = csr_array((paid, (node, other)), (len(roadmap),) * 2)
+    graph = csr_matrix((paid, (node, other)), (len(roadmap),) * 2)
     return dijkstra(graph.T if inward else graph, indices=roadmap.entry(root))
 
 
