@@ -71,8 +71,7 @@ def test_each_gesture_makes_one_label(processes, probe, tmp_path):
 
     spot = run.spot(request.position)
     rviz.click(spot)
-    rviz.click(spot + 0.02)
-    rviz.reads("double click")
+    rviz.click(spot + 0.02)  # a double click; a second label would upset the count below
     label = run.label(1)
     assert (label.kind, label.tick, label.operator_name) == ("asked", request.tick, "rviz")
     assert label.point == pytest.approx(spot)

@@ -195,6 +195,7 @@ def test_routes_are_taught_with_a_mouse_and_with_fingers(processes, probe, open_
     tab.button(f"1. {AISLE.text}").wait_for()
     tab.click(drawing.handles(Desk().show_route().scene)[1].points[0])
     tab.page.get_by_text(AISLE.label_texts[0]).wait_for()
+    playwright.expect(tab.button("Forget this area")).to_be_in_viewport()
     tab.button("Forget this area").click()
     assert (run.label(5).kind, *run.label(5).route) == ("forget", *AISLE.outline.ravel())
     stack.interrupt()

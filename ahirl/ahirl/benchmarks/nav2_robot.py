@@ -178,7 +178,13 @@ class Nav2Robot:
         self.wait(self._clients[name].server_is_ready, name)
         sent = self._clients[name].send_goal_async(goal)
         self.wait(sent.done, f"{name} to take a goal")
-        return sent.result().get_result_async()
+        self._goal = sent.result()
+        return self._goal.get_result_async()
+
+    def stop(self) -> None:
+        """Cancel the action that was started last."""
+        self._goal.cancel_goal_async()
+        self.linger(2.0)
 
     def plan(self, name: str, start: Point | None, goal: Point) -> Any:
         """Ask one of the `SERVERS` for a path; with no start, from where the robot is."""

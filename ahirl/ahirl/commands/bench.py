@@ -19,6 +19,7 @@ _FLAGS = {
     "sizes": (),
     "controller": (),
     "nav2": ("run", "drives", *RULES),
+    "detours": ("run", "drives", *RULES),
     "masks": ("run", *RULES),
 }
 
@@ -28,9 +29,9 @@ def define(parser: ArgumentParser) -> None:
     add = parser.add_argument
     add("name", choices=_FLAGS)
     add("--world", help="A kind of maze or a map, to time on")
-    add("--run", type=Path, help="For nav2 and masks: a run that was taught on a map")
-    add("--drives", type=at_least(0), help="For nav2: whole drives by each planner (default 10)")
-    add_rules(parser, "For nav2 and masks: judge routes")
+    add("--run", type=Path, help="With Nav2: a run that was taught on a map")
+    add("--drives", type=at_least(0), help="For nav2 and detours: how many (default 10)")
+    add_rules(parser, "With Nav2: judge routes")
     add_json(parser)
     parser.set_defaults(run_command=bench)
 

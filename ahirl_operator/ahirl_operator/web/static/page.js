@@ -74,9 +74,10 @@ function show() {
   if (any("playback", "camera")) panel.showTimeline(connected() ? parts.playback : null);
   if (!pictures.map || pictures.map.source !== parts.map?.source) return; // it is being decoded
   if (any("camera", "layers", "rules")) paintGround();
-  if (any("camera", "shapes")) {
+  if (any("camera", "shapes", "rules")) {
     const context = wiped(byId("map"));
-    for (const shape of parts.shapes) paintShape(context, camera, shape);
+    const tags = parts.rules.filter((shape) => shape.name === "tag"); // which no route may hide
+    for (const shape of [...parts.shapes, ...tags]) paintShape(context, camera, shape);
   }
   seen = parts.moment;
 }

@@ -60,10 +60,12 @@ export function showActions(actions, summary, selection) {
   ]);
   byId("rules").hidden = !summary;
   update(byId("rules"), [heading(RULES), make("div", {}, summary), list(inGroup(RULES))]);
+  const appears = byId("selection").hidden;
   byId("selection").hidden = !selection;
   if (!selection) return;
   const labels = make("div", {}, selection.labels.length ? "Its labels are the black dots:" : "No label lies in it.");
-  update(byId("selection"), [heading(SELECTION), labels, list(selection.labels), ...inGroup(SELECTION)]);
+  update(byId("selection"), [heading(SELECTION), ...inGroup(SELECTION), labels, list(selection.labels)]);
+  if (appears) byId("selection").scrollIntoView({ block: "nearest" });
 }
 
 export function showLayers({ keys, opacity }, shown) {
