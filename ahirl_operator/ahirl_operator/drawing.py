@@ -13,13 +13,14 @@ from ahirl_core.world import World
 from ahirl_high_level.learned import Learned, Rule, RuleKind
 from ahirl_operator import gestures
 from ahirl_operator.scene import Choice, Scene, Task
-from ahirl_operator.shapes import Colour, Form, Shape, arrows_along, arrows_at, bars, rows
+from ahirl_operator.shapes import Colour, Form, Shape, arrows_along, arrows_at, bars, rows, thinned
 from ahirl_sim.bodies import body_of
 
 PROPOSAL_RADIUS = 0.35  # m
 BORDER = 1.0  # m of wall that is in view round the floor
 VIEW_PIXELS = 750  # about what a whole map takes on a screen
 MARK, TAG = 16, 18  # pixels across a start, a goal or a proposal, and across a rule's number
+ARROW_GAP = 26  # pixels between a rule's arrows, at least
 
 WALL, GOAL, PROPOSAL = (84, 92, 108), (22, 163, 74), (250, 190, 20)
 OPERATOR, POLICY, TRAIL = (234, 88, 12), (37, 99, 235), (146, 104, 62)
@@ -80,7 +81,8 @@ def shapes(scene: Scene) -> list[Shape]:
 
 def rules(scene: Scene) -> tuple[Shape, ...]:
     """Return what was learned, which lies under all else."""
-    return _rules(scene.learned, scene.selected)
+    task = scene.episode.task
+    return _rules(scene.learned, scene.selected, ARROW_GAP * _pixel(task.world) if task else 0.0)
 
 
 def handles(scene: Scene) -> list[Shape]:
@@ -194,14 +196,15 @@ def _robot(robot: Robot, qpos: Floats) -> Iterator[Shape]:
 
 
 @lru_cache(maxsize=1)
-def _rules(learned: Learned, selected: str) -> tuple[Shape, ...]:
+def _rules(learned: Learned, selected: str, gap: float) -> tuple[Shape, ...]:
     areas, tags = [], []
     for number, rule in enumerate(learned.rules, start=1):
         (name, colour), place = RULES[rule.kind], _tag_place(rule)
         opacity = 0.3 if rule.sure else 0.15
         areas.append(Shape(name, Form.TRIANGLES, rows(rule.triangles), colour, opacity=opacity))
         if len(rule.arrows):
-            areas.append(Shape("arrows", Form.ARROWS, arrows_at(rule.arrows), colour, 9, 0.3))
+            arrows = arrows_at(thinned(rule.arrows, gap))
+            areas.append(Shape("arrows", Form.ARROWS, arrows, colour, 9, 0.3))
         if rule.id == selected:
             tags.append(
                 Shape("selected", Form.LINE, rows([*rule.outline, rule.outline[0]]), INK, 2)

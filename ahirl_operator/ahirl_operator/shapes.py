@@ -88,6 +88,16 @@ def arrows_at(poses: Floats) -> Floats:
     return rows(np.column_stack([x, y, x + np.cos(yaw), y + np.sin(yaw)]))
 
 
+def thinned(poses: Floats, gap: float) -> Floats:
+    """Drop each pose that is within `gap` of an earlier one, but for those at the same place."""
+    kept = np.ones(len(poses), bool)
+    for number, pose in enumerate(poses):
+        if kept[number]:
+            away = np.hypot(*(poses[:, :2] - pose[:2]).T)
+            kept &= (away == 0) | (away >= gap)
+    return poses[kept]
+
+
 def arrows_along(line: Floats, gap: float) -> Floats:
     """Return arrows between a line's ends, at most so many metres apart."""
     points = resample(line, gap / 8)

@@ -9,7 +9,7 @@ from ahirl_core.robots import ANT, wheeled
 from ahirl_core.world import World
 from ahirl_operator import drawing
 from ahirl_operator.scene import Task
-from ahirl_operator.shapes import Form, arrowheads, arrows_along
+from ahirl_operator.shapes import Form, arrowheads, arrows_along, thinned
 
 
 def points(scene, name, form=None):
@@ -77,3 +77,8 @@ def test_the_viewers_import_neither_mujoco_nor_torch():
     code = "import sys, ahirl_operator.ros.markers, ahirl_operator.ros.page; print(*sys.modules)"
     modules = subprocess.run([sys.executable, "-c", code], capture_output=True, check=True).stdout
     assert not {b"mujoco", b"torch"} & set(modules.split())
+
+
+def test_crowded_arrows_are_thinned_and_a_lane_keeps_both_ways():
+    lane = np.array([(x, 0, yaw) for yaw in (0, 3) for x in range(7)], float)
+    assert thinned(lane, 2.5).tolist() == [[x, 0, yaw] for yaw in (0, 3) for x in (0, 3, 6)]
