@@ -46,7 +46,7 @@ class Store:
     def close(self) -> None:
         """Release the file."""
         if self._is_writer:
-            with suppress(sqlite3.Error):  # an empty journal does no harm
+            with suppress(sqlite3.Error):  # a journal that is left does no harm
                 self._db.execute("PRAGMA journal_mode = DELETE")
         self._db.close()
         if self._outdated:
@@ -60,7 +60,7 @@ class Store:
                 self._db.close()
                 self._db, self._outdated = self._outdated, None
             # As durable as making and deleting the journal at each commit, in a fifth of the time.
-            self._db.execute("PRAGMA journal_mode = TRUNCATE")
+            self._db.execute("PRAGMA journal_mode = PERSIST")
         except sqlite3.Error as error:
             raise StorageError(f"{self._name}: {error}") from None
         self._is_writer = True
