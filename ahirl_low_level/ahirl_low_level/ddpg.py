@@ -1,20 +1,16 @@
 """Deep Deterministic Policy Gradient (Lillicrap et al. 2015), for actions within -1 and 1."""
 
-import copy
 import math
-from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 import torch
-from torch import Tensor, nn
-from torch.nn.functional import linear, mse_loss
 
 from ahirl_core.arrays import Floats
 from ahirl_low_level.adam import Adam
-from ahirl_low_level.threads import one_thread
+from ahirl_low_level.perceptron import Perceptron
+from ahirl_low_level.threads import one_blas_thread, one_thread
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -39,81 +35,55 @@ class Transitions(NamedTuple):
     next_observation: Floats
 
 
-class Network(nn.Module):
-    """A multilayer perceptron with ReLU. With `nn.Linear` modules an update took 10% longer."""
-
-    def __init__(self, sizes: tuple[int, ...], generator: torch.Generator) -> None:
-        super().__init__()
-        self._layers = []
-        for number, (inputs, outputs) in enumerate(pairwise(sizes)):
-            bound = inputs**-0.5
-            weight = torch.empty(outputs, inputs).uniform_(-bound, bound, generator=generator)
-            layer = nn.Parameter(weight), nn.Parameter(torch.zeros(outputs))
-            self.register_parameter(f"weight{number}", layer[0])
-            self.register_parameter(f"bias{number}", layer[1])
-            self._layers.append(layer)
-
-    def forward(self, x: Tensor) -> Tensor:
-        """Map [row, input] to [row, output]."""
-        for layer in self._layers[:-1]:
-            x = linear(x, *layer).relu_()
-        return linear(x, *self._layers[-1])
-
-
 class DDPG:
-    """An actor, a critic and their slow copies."""
+    """An actor μ, a critic Q, and their slow copies μ' and Q'."""
 
     def __init__(
         self, *, observations: int, actions: int, settings: DDPGSettings, seed: int
     ) -> None:
-        generator = torch.Generator().manual_seed(seed)
-        self.settings = settings
-        self.actor = Network((observations, *settings.hidden, actions), generator)
-        self.critic = Network((observations + actions, *settings.hidden, 1), generator)
-        self.target_actor, self.target_critic = copy.deepcopy((self.actor, self.critic))
-        self._weights: list[Tensor] = [*self.actor.parameters(), *self.critic.parameters()]
-        self._targets: list[Tensor] = [
-            *self.target_actor.parameters(),
-            *self.target_critic.parameters(),
-        ]
-        self._actor_adam = Adam.of(list(self.actor.parameters()))
-        self._critic_adam = Adam.of(list(self.critic.parameters()))
+        rng, self.settings = np.random.default_rng(seed), settings
+        self.actor = Perceptron((observations, *settings.hidden, actions), rng)
+        self.critic = Perceptron((observations + actions, *settings.hidden, 1), rng)
+        self.target_actor, self.target_critic = self.actor.copy(), self.critic.copy()
+        self._adams = [Adam.of([torch.from_numpy(n.weights)]) for n in (self.actor, self.critic)]
 
-    @one_thread()
-    @torch.no_grad()
+    @one_blas_thread()
     def act(self, observation: Floats) -> Floats:
         """Return the actor's action, without exploration."""
-        return self.actor.forward(torch.from_numpy(observation)).tanh_().numpy()
+        return np.tanh(self.actor(observation))
 
     @one_thread()
+    @one_blas_thread()
     def learn(self, transitions: Transitions, batch: int, pace: float = 1.0) -> None:
         """Update on each batch in turn, at `pace` times the learning rates."""
-        fields = (torch.from_numpy(np.asarray(each, np.float32)) for each in transitions)
-        for parts in zip(*(each.split(batch) for each in fields), strict=True):
-            self._update(parts, pace)
+        settings, fields = self.settings, [np.asarray(each, np.float32) for each in transitions]
+        networks, targets = (self.actor, self.critic), (self.target_actor, self.target_critic)
+        rates = settings.actor_rate, settings.critic_rate
+        for first in range(0, len(transitions.reward), batch):
+            self.find_slopes(Transitions(*(each[first : first + batch] for each in fields)))
+            for adam, network, target, rate in zip(
+                self._adams, networks, targets, rates, strict=True
+            ):
+                adam.step([torch.from_numpy(network.slopes)], pace * rate)
+                target.weights += settings.target_rate * (network.weights - target.weights)
 
-    def _update(self, batch: Sequence[Tensor], pace: float) -> None:
-        """Take one Adam step on each loss, and move the slow copies Q' and μ' by tau.
+    def find_slopes(self, batch: Transitions) -> None:
+        """Find each network's gradient of its mean loss.
 
-        The critic's is (Q(s, a) - r - discount · Q'(s', μ'(s')))², and the actor's -Q(s, μ(s)).
+        The critic's is (Q(s, a) - r - discount · Q'(s', μ'(s')))². The actor's is
+        -Q(s, μ(s)) + saturation_penalty · mean(z²), where μ(s) = tanh z.
         """
         seen, action, reward, discount, next_seen = batch
-        with torch.no_grad():
-            next_action = self.target_actor.forward(next_seen).tanh_()
-            next_value = _value(self.target_critic, next_seen, next_action)
-            target = (reward + discount * next_value).clamp_(*self.settings.value_range)
+        next_action = np.tanh(self.target_actor(next_seen))
+        next_value = self.target_critic(np.hstack([next_seen, next_action]))[:, 0]
+        target = (reward + discount * next_value).clip(*self.settings.value_range)
+        judged = self.critic.activations(np.hstack([seen, action]))
+        self.critic.find_slopes(judged, 2 / len(seen) * (judged[-1] - target[:, None]))
 
-        error = mse_loss(_value(self.critic, seen, action), target)
-        drive = self.actor.forward(seen)
-        value = _value(self.critic, seen, drive.tanh()).mean()
-        loss = self.settings.saturation_penalty * drive.square().mean() - value
-        slopes = self._actor_adam.slopes(loss), self._critic_adam.slopes(error)
-        self._actor_adam.step(slopes[0], pace * self.settings.actor_rate)
-        self._critic_adam.step(slopes[1], pace * self.settings.critic_rate)
-
-        with torch.no_grad():
-            torch._foreach_lerp_(self._targets, self._weights, self.settings.target_rate)
-
-
-def _value(critic: Network, seen: Tensor, action: Tensor) -> Tensor:
-    return critic.forward(torch.cat([seen, action], dim=1)).squeeze(1)
+        acted = self.actor.activations(seen)
+        drive, action = acted[-1], np.tanh(acted[-1])
+        judged = self.critic.activations(np.hstack([seen, action]))
+        of_value = np.full_like(judged[-1], -1 / len(seen))
+        of_action = self.critic.input_slope(judged, of_value, slice(seen.shape[1], None))
+        of_penalty = 2 * self.settings.saturation_penalty / drive.size * drive
+        self.actor.find_slopes(acted, of_action * (1 - action**2) + of_penalty)

@@ -71,8 +71,7 @@ class Training:
 
     def gait(self) -> Gait:
         """Return the actor as it is now."""
-        weights = self._legs.ddpg.target_actor.state_dict()
-        return Gait({name: value.numpy().copy() for name, value in weights.items()})
+        return Gait(self._legs.ddpg.target_actor.copy().named())
 
     def controller(self) -> Controller:
         """Return the ant's controller with that actor."""

@@ -9,15 +9,16 @@ from functools import partial
 from itertools import count
 from pathlib import Path
 
+import numpy as np
 from safetensors import SafetensorError, safe_open
-from safetensors.torch import load_file, save
-from torch import Tensor, nn
+from safetensors.numpy import load_file, save
 
 from ahirl.baselines import hac
 from ahirl.baselines.hierarchy import BaselineSettings, Hierarchy, Progress
 from ahirl.baselines.hiro import Hiro
 from ahirl.baselines.vector_env import VectorEnv
 from ahirl.evaluation import shares
+from ahirl_core.arrays import Floats
 from ahirl_core.errors import InputError, describe
 from ahirl_core.mazes import Split
 from ahirl_core.tasks import Outcome, Task
@@ -80,9 +81,9 @@ class BaselineTraining:
         self._steps, self._seconds = 0, 0.0
 
     def train(self, until: int, tick: Callable[[], object] = lambda: None) -> dict[str, float]:
-        """Go on to so many steps of all ants, and return what has been spent."""
+        """Go on to so many steps of all ants, and return what has been spent, with CPU time."""
         hierarchy, env, progress = self.hierarchy, self._env, self._progress
-        began = time.perf_counter()
+        began = time.process_time()
         while self._steps < until:
             step = env.step(hierarchy.act(progress, env.now, env.goals, explore=True))
             hierarchy.advance(progress, step)
@@ -90,7 +91,7 @@ class BaselineTraining:
             hierarchy.learn(pace=min(1.0, 2 - 2 * self._steps / self.settings.steps))
             self._steps += 1
             tick()
-        self._seconds += time.perf_counter() - began
+        self._seconds += time.process_time() - began
         return {"labels": 0, "steps": self._steps * self.settings.ants, "seconds": self._seconds}
 
     def score(self, episodes: int, split: Split = "test") -> dict[str, float]:
@@ -106,7 +107,7 @@ class BaselineTraining:
 
     def save(self, path: Path) -> None:
         """Write each level's actor, with the settings that made it."""
-        weights = self._actors().state_dict()
+        weights = self._actors()
         path.write_bytes(save(weights, metadata={"settings": json.dumps(asdict(self.settings))}))
 
     def load(self, path: Path) -> None:
@@ -114,24 +115,29 @@ class BaselineTraining:
         actors = self._actors()
         try:
             weights = load_file(path)
-            with safe_open(path, "pt") as file:
+            with safe_open(path, "np") as file:
                 saved = (file.metadata() or {}).get("settings", "")
-        except (OSError, SafetensorError) as error:
+        except (OSError, SafetensorError, TypeError) as error:
             raise InputError(f"{path}: not a file of actors: {describe(error)}") from None
         # HIRO's networks have the shapes of HAC's, and hold a subgoal for another number of steps.
         fits = f'"horizons": {list(self.settings.horizons)}' in saved
-        fits &= _shapes(weights) == _shapes(actors.state_dict())
-        if not (fits and all(each.isfinite().all() for each in weights.values())):
+        fits &= _shapes(weights) == _shapes(actors)
+        if not (fits and all(np.isfinite(each).all() for each in weights.values())):
             raise InputError(f"{path}: these are not the actors of {self._name}")
-        actors.load_state_dict(weights)
+        for name, each in actors.items():
+            each[:] = weights[name]
 
-    def _actors(self) -> nn.ModuleDict:
+    def _actors(self) -> dict[str, Floats]:
         levels = [self.hierarchy.legs.ddpg, *(each.ddpg for each in self.hierarchy.upper)]
-        return nn.ModuleDict({f"level{n}": each.actor for n, each in enumerate(levels)})
+        return {
+            f"level{number}.{name}": each
+            for number, level in enumerate(levels)
+            for name, each in level.actor.named().items()
+        }
 
     def _fresh(self, ants: int) -> Progress:
         return Progress(len(self.hierarchy.replays), ants)
 
 
-def _shapes(weights: dict[str, Tensor]) -> dict[str, tuple[int, ...]]:
+def _shapes(weights: dict[str, Floats]) -> dict[str, tuple[int, ...]]:
     return {name: tuple(each.shape) for name, each in weights.items()}
