@@ -21,17 +21,15 @@ from ahirl_high_level.planner.cost_map import LOG_COST_RANGE, Terrain, Weights
 from ahirl_high_level.planner.evidence import Choices, Evidence
 from ahirl_high_level.planner.fields import CHANNELS, Fields
 
-TREAD, TRODDEN = 0.5, -0.7
+TREAD, TRODDEN = 0.65, -0.7
 SHARED_STEP = 0.3  # a weight that holds everywhere moves many routes, so it takes smaller steps
-_HALF = np.array([0.05, 0.12, 0.25, 0.45, 0.7, 1.0, 1.4, 1.9, 2.5, 3.2])
-OFFSETS = np.concatenate([-_HALF[::-1], [0], _HALF])  # at which a weight's posterior is tried
 
 
 class Problem:
     """The evidence as matrices. A column is a kind of place, or a move in the building."""
 
     def __init__(self, evidence: Sequence[Evidence], terrain: Terrain, prior: Weights) -> None:
-        self.choices, self._prior = Choices(evidence), prior
+        self.choices, self.prior = Choices(evidence), prior
         self._design = kinds.design(terrain.floor_count)
         places, metres, sizes = (
             np.concatenate([getattr(each, name) for each in evidence])
@@ -60,7 +58,7 @@ class Problem:
 
     def solve(self, start: Weights, steps: int) -> Weights:
         """Take so many steps of L-BFGS."""
-        mean = self._flat(self._prior)
+        mean = self._flat(self.prior)
         scale = np.where(np.arange(len(mean)) < self._ends[-1], SHARED_STEP, 1.0)
 
         def objective(scaled: Floats) -> tuple[float, Floats]:
@@ -72,7 +70,7 @@ class Problem:
             objective, self._flat(start) / scale, jac=True, method="L-BFGS-B", options=options
         )
         own_kinds, own_habits, own_places = np.split(scale * found.x, self._ends)
-        if (places := self._prior.places) is not None:
+        if (places := self.prior.places) is not None:
             places = places.copy()  # where no evidence is left, the prior is the answer
             places[self._knots] = own_places.reshape(-1, CHANNELS)
         return Weights(kinds=own_kinds, habits=own_habits, places=places)
@@ -108,17 +106,6 @@ class Problem:
         metres = self._metres @ csr_array((costs, self._kinds, np.arange(len(costs) + 1)), shape)
         by_kind = np.exp(np.clip(self._design @ hypotheses.T, *LOG_COST_RANGE), dtype=np.float32)
         return self.choices.losses(np.log(metres.toarray() @ by_kind))
-
-    def marginals(self, best: Weights, which: Sequence[int]) -> Floats:
-        """Return some kinds' weights' posterior mass at `OFFSETS`, with the rest held at `best`.
-
-        Clicks often bound a cost from one side only, which a Gaussian about the best would hide.
-        """
-        tried = best.kinds + OFFSETS[:, None] * np.eye(len(best.kinds))[which][:, None]
-        losses = self.choices.weights @ self.by_kinds(best, tried.reshape(-1, len(best.kinds)))
-        losses = losses.reshape(len(which), -1) + ((tried - self._prior.kinds) ** 2).sum(axis=2) / 2
-        mass = np.exp(losses.min(axis=1, keepdims=True) - losses) * np.gradient(OFFSETS)
-        return np.asarray(mass / mass.sum(axis=1, keepdims=True))
 
     def _costs(self, flat: Floats) -> tuple[Floats, Floats]:
         """Return each column's cost, and the fields' log cost of each move."""

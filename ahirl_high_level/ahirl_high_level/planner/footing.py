@@ -23,11 +23,10 @@ from ahirl_high_level.planner.densities import HEADING, MAX_ROWS, Moves, alike, 
 METRES = HEADING + 1  # the column of a row's weight, which is negative if it was rejected
 COLUMNS = METRES + 1
 
-VOUCHED, ONCOMING, SUSPECT = 0.45, 0.3, 0.7
+VOUCHED, ONCOMING, SUSPECT = 0.38, 0.3, 0.8
 NEAR, BESIDE = 0.3, 0.5  # m: the kernels' standard deviations
 NARROW, WIDE = math.radians(35), math.radians(50)  # and those over headings
 LEFT = 0.4  # m from the better route, past which a rejected one is suspect
-SHARED = 0.0
 CONTRADICTED = 0.6  # m within which a newer answer outweighs an older one
 
 
@@ -64,8 +63,7 @@ class Footing:
         if not left.any():
             return self._rows.ravel()
         vouched = float(Moves(self._roadmap, new[left]).read(self.sure).mean())
-        rows = self._with(new[left], erased=min(1.0, (vouched / 0.75) ** 2))
-        return np.append(rows, new[~left] * (1, 1, 1, SHARED)) if SHARED else rows
+        return self._with(new[left], erased=min(1.0, (vouched / 0.75) ** 2))
 
     def _with(self, new: Floats, erased: float) -> Floats:
         """Add rows, and take a share off the older rows that they contradict."""

@@ -10,163 +10,133 @@ import numpy as np
 from scipy.special import logsumexp
 
 from ahirl_core.arrays import Floats
-from ahirl_core.roadmap import NoRouteError
 from ahirl_core.seeds import stream
 from ahirl_high_level.labels import Kind, Label
-from ahirl_high_level.planner import footing, habits, kinds, routes, subgoals, traffic, trips
+from ahirl_high_level.planner import kinds, routes, subgoals, trips
 from ahirl_high_level.planner.cost_map import CostMap, Terrain, Weights
 from ahirl_high_level.planner.evidence import Evidence
-from ahirl_high_level.planner.fitting import OFFSETS, Problem
-from ahirl_high_level.planner.forgetting import without_area, without_rows
-from ahirl_high_level.planner.memory import (
-    BEST,
-    MEAN,
-    PRIOR,
-    SPREAD,
-    Building,
-    Memory,
-)
+from ahirl_high_level.planner.fitting import Problem
+from ahirl_high_level.planner.marginals import marginals
+from ahirl_high_level.planner.memory import BEST, MEAN, PRIOR, SPREAD, Memory
+from ahirl_high_level.planner.places import Places
 
-WINDOW, BLOCK = 150, 50  # labels that are scored one by one, and how many retire together
-SUBGOAL_WINDOW = 60  # a click on a subgoal has many more options
+# How many labels are scored one by one, and how many retire together. A click on a subgoal has
+# many more options than an answer to a route.
+ROUTE_WINDOW, SUBGOAL_WINDOW, BLOCK = 125, 60, 25
 ROUNDS, STEPS = 3, 8
-RENEWED = 4  # older labels whose options are searched again with each new one
+RENEWED = 5  # older answers whose options are searched again with each new one
 PROBES = 2  # draws of the weights under which a subgoal's routes are searched, besides the best
 DRAWS = 32  # over which a click's likelihood is averaged
 TRUST_RANGE = 8.0
-EMPHASIS = 2.0
-CONFLICT = 0.1
-SUBGOAL_VOUCHES = 0.5  # for the way to it, beside an accepted route
+EMPHASIS = 2.0  # the newest answer's weight in its own fit
+CONFLICT = 0.07  # a label's log weight falls by this times the loss that a newer one puts on it
 REMEMBERED = 40  # surprises
+THINNING, THINNEST = 60, 16  # one foreseen click is fitted in 1 + labels // 60, and at least in 16
 
 
 class Update:
     """The work of one label. `run` returns the new memory, and the old one stays as it was."""
 
     def __init__(self, memory: Memory, labels: Sequence[Label], seed: int) -> None:
-        self._labels, self._label = labels, labels[-1]
+        self._labels, self._label = labels, (label := labels[-1])
         self._number, self._rng = len(labels) - 1, stream(seed, "fit", len(labels))
-        self._memory = memory = memory.with_floors(self._label.world.floor_names)
+        self._memory = memory = memory.with_floors(label.world.floor_names)
         self._evidence, self._kinds = list(memory.evidence), memory.kinds.copy()
-        self._habits, self._buildings = memory.habits.copy(), list(memory.buildings)
-        world, briefing = self._label.world, self._label.briefing
-        self._ground = f"{world.id} {briefing.wall_distance}" if briefing.permanent else ""
-        self._building = memory.building(world) if briefing.permanent else None
-        self._axis: complex | None = None
-        if self._building:
-            self._axis = complex(*self._building.axis)
-            self._buildings.remove(self._building)
-        elif briefing.permanent:
-            self._axis = habits.main_axis(Terrain(world, briefing, (), None).roadmap)
-        self._driven = self._building.driven if self._building else np.zeros(0)
-        self._answered = self._building.answered if self._building else np.zeros(0)
-        self._terrain = Terrain(world, briefing, memory.floor_names, self._axis, self._driven)
-        self._places: Floats | None = None
-        if fields := self._terrain.fields:
-            self._places = (self._building or Building.empty(world)).at(fields.keys)
+        self._habits, told = memory.habits.copy(), label.briefing
+        self._ground = f"{label.world.id} {told.wall_distance}" if told.permanent else ""
+        self._places = Places(memory, label) if told.permanent else None
+        self._terrain = self._terrain_of(label)
 
     def run(self) -> Memory:
         """Learn the last label."""
-        memory, label, changes = self._memory, self._label, dict[str, object]()
-        if self._ground != memory.ground:
-            self._retire(self._evidence)
-        elif self._number % BLOCK == 0:
-            self._retire([each for each in self._evidence if self._is_old(each)])
-        if label.kind is Kind.FORGET:
-            self._forget()
-        elif newest := self._new_evidence():
-            changes = self._fit(newest)
-        if self._ground and label.kind.is_answer:
-            self._answered = self._with_answer()
-        if self._axis is not None and self._terrain.fields and self._places is not None:
-            keys, known = self._terrain.fields.keys, self._building
-            building = Building.of(label.world, self._axis, keys, self._places, known)
-            self._buildings.insert(
-                0, replace(building, driven=self._driven, answered=self._answered)
-            )
+        label, places = self._label, self._places
+        if self._ground != self._memory.ground or label.kind is Kind.FORGET:
+            self._retire(len(self._evidence))
+        elif len(self._evidence) >= BLOCK + (
+            SUBGOAL_WINDOW if label.route is None else ROUTE_WINDOW
+        ):
+            self._retire(BLOCK)
+        if places:
+            self._evidence = [e for e in self._evidence if e.number not in places.overruled]
+        if label.route is None:
+            self._learn_subgoal()
+        elif label.kind is not Kind.FORGET:
+            self._learn_route()
+        elif places:
+            places.forget(label.route)
+        if places and label.kind.is_answer:
+            places.note_answer(self._costs())
         return replace(
-            memory,
+            self._memory,
             count=len(self._labels),
             kinds=self._kinds,
             habits=self._habits,
             ground=self._ground,
-            buildings=tuple(self._buildings),
+            buildings=places.buildings() if places else self._memory.buildings,
             evidence=tuple(self._evidence),
-            **changes,  # type: ignore[arg-type]
         )
 
-    def _weights(self, row: int) -> Weights:
-        places = None if self._places is None else self._places[row]
-        return Weights(kinds=self._kinds[row], habits=self._habits[row], places=places)
-
-    def _is_old(self, evidence: Evidence) -> bool:
-        window = SUBGOAL_WINDOW if self._labels[evidence.number].route is None else WINDOW - BLOCK
-        return evidence.number < self._number - window
-
-    def _retire(self, old: Sequence[Evidence]) -> None:
-        """Drop evidence. What it taught lives on as the prior's mean."""
-        if not old:
+    def _learn_subgoal(self) -> None:
+        """Late in a run most clicks are foreseen, and a sample of those stands for them all."""
+        memory, label = self._memory, self._label
+        weight, stride = subgoals.weight(self._labels), min(1 + self._number // THINNING, THINNEST)
+        if stride > 1 and subgoals.is_foreseen(label, self._costs()):
+            weight *= stride * (self._number % stride == 0)
+        newest = self._subgoal_evidence(self._number) if weight else None
+        if newest is None:
+            self._note_surprise(False)
             return
-        self._evidence = [each for each in self._evidence if each not in old]
-        self._kinds[PRIOR], self._habits[PRIOR] = self._kinds[BEST], self._habits[BEST]
-        if self._places is not None:
-            self._places[PRIOR] = self._places[BEST]
+        before = self._weights(BEST)
+        losses = Problem([newest], self._terrain, before).by_kinds(before, self._draw(DRAWS))
+        gain = weight * (float(logsumexp(-losses[0])) - math.log(DRAWS))
+        trust = float(np.clip(memory.trust + gain, -TRUST_RANGE, TRUST_RANGE))
+        self._memory = replace(memory, log_odds=memory.log_odds + gain, trust=trust)
+        self._note_surprise(gain < 0)
+        self._fit(replace(newest, weight=weight), [[], [*self._stalest(1), -1]])
 
-    def _forget(self) -> None:
-        if self._places is not None and self._label.route is not None:
-            self._retire(self._evidence)
-            self._places = without_area(self._terrain, self._places, self._label.route)
-            self._driven = without_rows(
-                self._terrain, self._driven, traffic.COLUMNS, self._label.route
-            )
-            self._answered = without_rows(
-                self._terrain, self._answered, footing.COLUMNS, self._label.route
-            )
-
-    def _with_answer(self) -> Floats:
-        """Return the table of answered routes with what the label vouches for or turns down."""
-        label, costs = self._label, CostMap(self._terrain, self._weights(BEST))
-        known = footing.Footing(costs.roadmap, self._answered)
-        try:
-            if label.route is None:
-                return known.with_accepted(
-                    costs.route(label.position, label.point), SUBGOAL_VOUCHES
-                )
-            if label.kind is Kind.ACCEPTED:
-                return known.with_accepted(label.route)
-            if label.kind is not Kind.SKIPPED:
-                return known.with_rejected(label.route, routes.by_way_of(label, costs))
-        except NoRouteError:
-            pass
-        return self._answered
-
-    def _new_evidence(self) -> Evidence | None:
-        label, costs = self._label, CostMap(self._terrain, self._weights(BEST))
-        if label.route is None:
-            return self._subgoal_evidence(self._number)
+    def _learn_route(self) -> None:
+        label, places, costs = self._label, self._places, self._costs()
+        self._memory = replace(self._memory, trust=TRUST_RANGE)
         if label.kind is Kind.TRIP:
-            evidence, self._driven = trips.learn(self._number, label, costs, self._driven)
-            return evidence
-        earlier = [each for each in self._labels[-8:-1] if self._is_same_task(each)]
-        return routes.evidence(self._number, label, earlier, costs)
+            newest, driven = trips.learn(self._number, label, costs, costs.terrain.driven)
+            if places:
+                places.driven = driven
+        else:
+            self._note_surprise(label.kind is not Kind.ACCEPTED)
+            earlier = [each for each in self._labels[-8:-1] if self._is_same_task(each)]
+            newest = routes.evidence(self._number, label, earlier, costs)
+        if newest is None:
+            return
+        own_task = [
+            index
+            for index, each in enumerate([*self._evidence, newest])
+            if self._is_same_task(self._labels[each.number])
+        ][-3:]
+        self._fit(newest, [[], [*self._stalest(RENEWED), *own_task], *[own_task] * (ROUNDS - 2)])
 
-    def _is_same_task(self, other: Label) -> bool:
-        label = self._label
-        return (other.goal, other.position) == (label.goal, label.position) and (
-            other.world.id == label.world.id
-        )
-
-    def _subgoal_evidence(self, number: int) -> Evidence | None:
-        label, best = self._labels[number], self._weights(BEST)
-        terrain = self._terrain
-        if not self._ground:
-            terrain = Terrain(label.world, label.briefing, self._memory.floor_names, None)
-        tried = [best, *(replace(best, kinds=row) for row in self._draw(PROBES))]
-        return subgoals.evidence(number, label, [CostMap(terrain, each) for each in tried])
-
-    def _draw(self, count: int) -> Floats:
-        half = self._rng.standard_normal((count // 2, self._kinds.shape[1]))
-        return self._kinds[MEAN] + self._kinds[SPREAD] * np.vstack([half, -half])
+    def _fit(self, newest: Evidence, rounds: Sequence[Sequence[int]]) -> None:
+        """Each round names the evidence whose options are searched again before its steps."""
+        before, prior = self._weights(BEST), self._weights(PRIOR)
+        self._evidence.append(newest)
+        best = before
+        for due in rounds:
+            costs = CostMap(self._terrain, best)
+            for index in dict.fromkeys(due):
+                self._renew(index, costs)
+            *older, last = self._evidence
+            if self._label.route is not None and self._label.kind.is_answer:
+                last = replace(last, weight=EMPHASIS, shares=routes.MEANT)
+            problem = Problem([*older, last], self._terrain, prior)
+            best = problem.solve(best, STEPS)
+        harm = np.maximum(problem.losses(best) - problem.losses(before), 0)[:-1]
+        for index, each in enumerate(np.exp(-CONFLICT * harm).tolist()):
+            self._evidence[index] = replace(older[index], weight=older[index].weight * each)
+        self._kinds[BEST], self._habits[BEST] = best.kinds, best.habits
+        if self._places:
+            self._places.table[BEST] = best.places
+        met = kinds.design(self._terrain.floor_count)[problem.kinds_met].any(axis=0)
+        if met.any():  # or else all the evidence lies on open floor
+            self._kinds[MEAN:, met] = marginals(problem, best, np.flatnonzero(met))
 
     def _renew(self, index: int, costs: CostMap) -> None:
         known = self._evidence[index]
@@ -174,68 +144,53 @@ class Update:
         if label.route is None:
             fresh = self._subgoal_evidence(known.number)
             known = known.with_options(fresh.options) if fresh else known
-        elif self._ground or known.number == self._number:
+        elif self._places or known.number == self._number:
             if label.kind is Kind.TRIP:
                 known = trips.renewed(known, label, costs)
             else:
                 known = routes.renewed(known, routes.search(label, costs), costs)
         self._evidence[index] = replace(known, searched_at=self._number)
 
-    def _fit(self, newest: Evidence) -> dict[str, object]:
-        about_route, before = self._label.route is not None, self._weights(BEST)
-        changes = self._weigh_surprise(newest, before)
-        self._evidence.append(newest)
-        stalest = np.argsort([each.searched_at for each in self._evidence[:-1]], kind="stable")
-        best, prior = before, self._weights(PRIOR)
-        for turn in range(ROUNDS if about_route else 2):
-            costs = CostMap(self._terrain, best)
-            due = stalest[: RENEWED if about_route else 1].tolist() if turn == 1 else []
-            if turn and about_route:
-                due += [
-                    index
-                    for index, each in enumerate(self._evidence)
-                    if self._is_same_task(self._labels[each.number])
-                ][-3:]
-            elif turn:
-                due.append(-1)
-            for index in dict.fromkeys(due):
-                self._renew(index, costs)
-            *older, last = self._evidence
-            if about_route and self._label.kind is not Kind.TRIP:
-                last = replace(last, weight=EMPHASIS, shares=np.array([0.9, 0.1, 0, 0]))
-            problem = Problem([*older, last], self._terrain, prior)
-            best = problem.solve(best, STEPS)
-        harm = np.maximum(problem.losses(best) - problem.losses(before), 0)[:-1]
-        for index, each in enumerate(np.exp(-CONFLICT * harm).tolist()):
-            self._evidence[index] = replace(older[index], weight=older[index].weight * each)
-        self._keep(problem, best)
-        return changes
+    def _retire(self, count: int) -> None:
+        """Drop the oldest evidence. What it taught lives on as the prior's mean."""
+        if count:
+            del self._evidence[:count]
+            self._kinds[PRIOR], self._habits[PRIOR] = self._kinds[BEST], self._habits[BEST]
+            if self._places:
+                self._places.table[PRIOR] = self._places.table[BEST]
 
-    def _weigh_surprise(self, newest: Evidence, before: Weights) -> dict[str, object]:
-        """Return how far the label was foreseen, as changes to the memory."""
-        memory, label, changes = self._memory, self._label, dict[str, object]()
-        if label.route is None:
-            losses = Problem([newest], self._terrain, before).by_kinds(before, self._draw(DRAWS))
-            gain = float(logsumexp(-losses[0])) - math.log(DRAWS)
-            trust = float(np.clip(memory.trust + gain, -TRUST_RANGE, TRUST_RANGE))
-            changes, surprise = {"log_odds": memory.log_odds + gain, "trust": trust}, gain < 0
-        else:
-            changes, surprise = {"trust": TRUST_RANGE}, label.kind is not Kind.ACCEPTED
-        if label.kind.is_answer:
-            changes["surprises"] = (*memory.surprises, float(surprise))[-REMEMBERED:]
-        return changes
+    def _note_surprise(self, surprise: bool) -> None:
+        surprises = (*self._memory.surprises, float(surprise))[-REMEMBERED:]
+        self._memory = replace(self._memory, surprises=surprises)
 
-    def _keep(self, problem: Problem, best: Weights) -> None:
-        self._kinds[BEST], self._habits[BEST] = best.kinds, best.habits
-        touched = kinds.design(self._terrain.floor_count)[problem.kinds_met].any(axis=0)
-        which = np.flatnonzero(touched).tolist()
-        if self._places is not None:
-            self._places[BEST] = best.places
-        if not which:  # all the evidence lies on open floor
-            return
-        mass = problem.marginals(best, which)
-        mean, edges = mass @ OFFSETS, np.append(OFFSETS - np.gradient(OFFSETS) / 2, OFFSETS[-1])
-        bounds = [np.interp((0.05, 0.95), np.append(0, np.cumsum(row)), edges) for row in mass]
-        spread = np.sqrt(np.maximum(mass @ OFFSETS**2 - mean**2, 1e-4))
-        self._kinds[MEAN:, which] = [mean, spread, *np.transpose(bounds)]
-        self._kinds[np.ix_([MEAN, -2, -1], which)] += best.kinds[which]
+    def _subgoal_evidence(self, number: int) -> Evidence | None:
+        label, best = self._labels[number], self._weights(BEST)
+        tried = [best, *(replace(best, kinds=row) for row in self._draw(PROBES))]
+        terrain = self._terrain_of(label)
+        return subgoals.evidence(number, label, [CostMap(terrain, each) for each in tried])
+
+    def _terrain_of(self, label: Label) -> Terrain:
+        if self._places:
+            return self._places.terrain
+        return Terrain(label.world, label.briefing, self._memory.floor_names, None)
+
+    def _weights(self, row: int) -> Weights:
+        places = self._places.table[row].copy() if self._places else None
+        return Weights(kinds=self._kinds[row], habits=self._habits[row], places=places)
+
+    def _costs(self) -> CostMap:
+        return CostMap(self._terrain, self._weights(BEST))
+
+    def _draw(self, count: int) -> Floats:
+        """Draw the kinds' weights from their posterior, in mirrored pairs."""
+        half = self._rng.standard_normal((count // 2, self._kinds.shape[1]))
+        return self._kinds[MEAN] + self._kinds[SPREAD] * np.vstack([half, -half])
+
+    def _stalest(self, count: int) -> list[int]:
+        searched = [each.searched_at for each in self._evidence]
+        return list(np.argsort(searched, kind="stable")[:count].tolist())
+
+    def _is_same_task(self, other: Label) -> bool:
+        label = self._label
+        same_ends = (other.goal, other.position) == (label.goal, label.position)
+        return same_ends and other.world.id == label.world.id

@@ -41,7 +41,7 @@ class Recognition(NamedTuple):
 class Planner(Policy):
     """The posterior over what an operator wants, and routes under its mean."""
 
-    version = 4
+    version = 5
     uses_velocity = False
     learns_routes = True
 
@@ -81,7 +81,7 @@ class Planner(Policy):
         axis = complex(*building.axis) if building else None
         driven = building.driven if building else None
         terrain, trust = Terrain(world, told, memory.floor_names, axis, driven), self._trust
-        weights = Weights(kinds=trust * memory.kinds[MEAN], habits=trust * memory.habits[BEST])
+        weights = Weights(kinds=trust * _expected(memory), habits=trust * memory.habits[BEST])
         costs = CostMap(terrain, weights)
         if building and terrain.fields:
             places = trust * building.at(terrain.fields.keys)[BEST]
@@ -152,3 +152,14 @@ class Planner(Policy):
                 drawn = replace(mean, kinds=table[MEAN] + sign * by_kind, places=places)
                 members.append(replace(costs, weights=drawn))
         return members
+
+
+def _expected(memory: Memory) -> Floats:
+    """Return the kinds' weights that give each floor type its mean cost, exp(mu + sigma^2 / 2).
+
+    Crossing a floor that is dear loses more than going round one that is not. A floor that no
+    label has met stays as plain floor.
+    """
+    mean, spread = memory.kinds[[MEAN, SPREAD]]
+    met = (np.arange(len(mean)) >= kinds.WALL_WEIGHTS) & (memory.kinds[BEST] != 0)
+    return np.asarray(mean + met * kinds.FLOOR_SPREAD * spread**2 / 2)

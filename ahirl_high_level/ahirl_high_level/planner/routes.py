@@ -19,11 +19,12 @@ from ahirl_high_level.labels import Kind, Label
 from ahirl_high_level.planner.cost_map import CostMap
 from ahirl_high_level.planner.evidence import Evidence, Option
 
-SHARPNESS = 10.0
+SHARPNESS = 13.0
 SHARES = (0.9, 0.08, 0.0, 0.02)  # of each softening, and of chance
+MEANT = np.array([0.9, 0.1, 0.0, 0.0])  # and those of the newest answer, which is never passed over
 ODDS = 2.0
 APART = 1.5  # m from which a rival counts as wholly another route
-ACCEPTED_MARGIN, CLICKED_MARGIN, REJECTED_MARGIN = 0.2, 0.2, 0.5
+ACCEPTED_MARGIN, CLICKED_MARGIN, REJECTED_MARGIN = 0.2, 0.28, 0.4
 BY_WAY_OF = 0.3  # m: a click nearer than this to the route shown only confirms it
 KEPT = 3  # winners, and twice as many rivals
 

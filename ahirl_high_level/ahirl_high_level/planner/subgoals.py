@@ -19,6 +19,27 @@ SLACK = 0.04  # of the way to the click, by which a route may be dearer before t
 CLICKED = (0.65, 0.22, 0.08, 0.05)  # shares of each softening, and of chance
 ACCEPTED = (0.0, 0.1, 0.2, 0.7)  # people accept much that they would not have clicked
 DETOUR = 3.0  # times the best route's cost, past which a route need not be the best by its place
+FORESEEN = 0.6  # m from the best route, within which a click is no news
+RECENT, CRITICAL = 20, 0.5  # labels, and the share of clicks in them from which accepts count fully
+
+
+def weight(labels: Sequence[Label]) -> float:
+    """Return how much the last label counts. Someone who never clicks may accept anything."""
+    if labels[-1].kind is not Kind.ACCEPTED:
+        return 1.0
+    clicks = sum(each.kind.is_click for each in labels[-RECENT:])
+    return min(1.0, clicks / (CRITICAL * RECENT)) ** 2
+
+
+def is_foreseen(label: Label, costs: CostMap) -> bool:
+    """Tell whether a click lies on the best route."""
+    try:
+        found = costs.roadmap.search(costs.searched, label.goal, until=label.position)
+    except NoRouteError:
+        return False
+    if not math.isfinite(found.total(label.position)):
+        return False
+    return bool(np.hypot(*(found.path(label.position) - label.point).T).min() < FORESEEN)
 
 
 def evidence(number: int, label: Label, maps: Sequence[CostMap]) -> Evidence | None:

@@ -36,10 +36,10 @@ IN_THE_OPEN = 0.1  # and for one far from walls, where people choose their line 
 
 
 def learn(
-    number: int, label: Label, costs: CostMap, driven: Floats
+    number: int, label: Label, costs: CostMap, driven: Floats | None
 ) -> tuple[Evidence | None, Floats]:
     """Return a trip's evidence, and the building's table of drives with the trip in it."""
-    costs = costs.without_traffic
+    costs, driven = costs.without_traffic, np.zeros(0) if driven is None else driven
     if label.route is None or not (rivals := _search(label, costs)):
         return None, driven
     shortest, doubt = _short_cut(label.route, costs.terrain)

@@ -7,7 +7,7 @@ taught for each guess, and the one that explains the clicks best steers.
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 
@@ -15,7 +15,7 @@ from ahirl_core.arrays import Array, Point
 from ahirl_core.world import World
 from ahirl_high_level.briefing import Briefing
 from ahirl_high_level.labels import Label
-from ahirl_high_level.planner.learning import WINDOW
+from ahirl_high_level.planner.learning import BLOCK, SUBGOAL_WINDOW
 from ahirl_high_level.planner.policy import Planner
 from ahirl_high_level.policy import Plan, Policy
 from ahirl_high_level.vision.views import MATERIALS, view_of
@@ -39,8 +39,7 @@ class CameraPolicy(Policy):
         """Teach each guess that is still in the running."""
         planners, odds = list(self._planners), self._odds
         for wall in np.flatnonzero(odds > odds.max() - GIVEN_UP).tolist():
-            recent = [_perceived_label(label, wall) for label in labels[-WINDOW:]]
-            planners[wall] = planners[wall].learn([*labels[:-WINDOW], *recent])
+            planners[wall] = planners[wall].learn(_Perceived(labels, wall))
         return type(self)(self.seed, _pack(planners))
 
     def plan(self, world: World, goal: Point) -> Plan:
@@ -76,7 +75,23 @@ class _PerceivedLabel(Label):
         pass
 
 
-@lru_cache(maxsize=MATERIALS * (WINDOW + 1))
+@dataclass(frozen=True)
+class _Perceived(Sequence[Label]):
+    """The labels as one guess has them, each worked out only if it is read."""
+
+    labels: Sequence[Label]
+    wall: int
+
+    def __len__(self) -> int:
+        return len(self.labels)
+
+    def __getitem__(self, index: Any) -> Any:
+        if isinstance(index, slice):
+            return [_perceived_label(label, self.wall) for label in self.labels[index]]
+        return _perceived_label(self.labels[index], self.wall)
+
+
+@lru_cache(maxsize=MATERIALS * (SUBGOAL_WINDOW + BLOCK))
 def _perceived_label(label: Label, wall: int) -> Label:
     return replace(
         _PerceivedLabel(**vars(label)),
