@@ -30,7 +30,7 @@ from ahirl_high_level.learned import Learned, Rule, RuleKind
 from ahirl_high_level.planner.policy import Planner
 from ahirl_high_level.policy import Policy
 
-BARS = {RuleKind.ONE_WAY: (1.4, 2.5), RuleKind.AVOID: (1.15, 2.0), RuleKind.LANE: (1.2, 1.5)}
+BARS = {RuleKind.ONE_WAY: (1.4, 2.5), RuleKind.AVOID: (1.15, 2.0), RuleKind.LANE: (1.35, 1.6)}
 SHUNNED = 1.1  # times untaught floor, under which a way back was never turned down
 LEAST_AREA = 1.5  # m², under which a patch is not shown
 MOST_RULES = 60  # of each kind; the largest are kept

@@ -16,7 +16,7 @@ from ahirl_core.progress import progress_bar
 from ahirl_core.roadmap import Roadmap
 from ahirl_core.robots import Robot
 from ahirl_core.world import World
-from ahirl_high_level.planner.tubes import tube
+from ahirl_high_level.planner.tubes import distances_from
 
 SLACK = 0.35  # m by which a track may stray into a wall, as errors of localisation make it
 FAULTY = 0.25  # the share of a bag's driving that may be left out before the bag is refused
@@ -108,7 +108,7 @@ def _obstacle(trip: Trip, roadmap: Roadmap, robot: Robot) -> str:
     (x, y), (to_x, to_y) = points[[0, -1]].tolist()
     walls, stuck = _in_wall(points, world), 0
     if not walls[0] and roadmap.entry((x, y)) >= 0:
-        cost = np.where(tube(roadmap, trip.points, reach), 1.0, np.inf)
+        cost = np.where(distances_from(roadmap, trip.points) <= reach, 1.0, np.inf)
         routes = roadmap.search(cost, (x, y), inward=False)
         beyond = KDTree(roadmap.points[np.isfinite(routes.totals)]).query(points)[0] > reach
         beyond[-1] |= walls[-1] or math.isinf(routes.total((to_x, to_y)))

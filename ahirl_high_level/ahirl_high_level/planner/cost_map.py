@@ -22,6 +22,7 @@ from ahirl_high_level.planner.footing import Footing
 
 LOG_COST_RANGE = (-12.0, 12.0)
 DRIVEN_TRUST = 0.7  # of a recorded drive, beside the 1.5 of an accepted route
+STEEPER, GOOD = 0.5, 0.3  # routes are planned on a log cost this much steeper, from -GOOD up
 NEARBY = 1.5  # m
 
 
@@ -44,9 +45,10 @@ class Terrain:
         floor_names: Sequence[str],
         axis: complex | None,
         driven: Floats | None = None,
+        caution: float = 0.0,
     ) -> None:
-        """`axis` and the table of drives are those of the taught building, if this world is one."""
-        self.driven = driven
+        """The last three are those of the taught building, if this world is one."""
+        self.driven, self.caution = driven, caution
         self.roadmap = roadmap = Roadmap.of(world, briefing.wall_distance)
         self.permanent, self.floor_count = briefing.permanent, len(floor_names)
         self.kinds = kinds.kinds_of(roadmap, briefing, floor_names)
@@ -165,4 +167,9 @@ class CostMap:
         fields, places = self.terrain.fields, self.weights.places
         if fields is None or places is None:
             return None
-        return fields.log_cost(places) + (self.footing.log_cost if self.footing else 0)
+        log_cost, caution = fields.log_cost(places), self.terrain.caution
+        if self.footing is None:
+            return log_cost
+        log_cost = log_cost + self.footing.log_cost(caution)
+        # A fit raises a cost only as far as its routes need, so a dear place is likely dearer yet.
+        return np.asarray(log_cost + STEEPER * np.maximum(log_cost, -GOOD * caution))

@@ -1,7 +1,7 @@
 """Kernel densities of routes over a roadmap's moves, in which a route counts 1 on its own line.
 
-Routes are kept as a table with a row for each 0.25 m, whose first columns are `X`, `Y` and
-`HEADING` in the map frame.
+Routes are kept as a table with a row for each 0.25 m, whose first columns are x, y and the heading
+in the map frame.
 """
 
 import math
@@ -13,7 +13,7 @@ from ahirl_core.arrays import Floats
 from ahirl_core.kernels import ANGLES, DIRECTIONS, SPACING, compiled
 from ahirl_core.roadmap import Roadmap
 
-X, Y, HEADING = range(3)
+HEADING = 2  # the column after x and y
 MAX_ROWS = 100_000  # of a table, past which the oldest go
 
 

@@ -28,9 +28,9 @@ _KEY_BITS = 28  # for each of a knot's two coordinates
 
 # Metres between knots, and standard deviations of the log cost.
 SPOT, SPOT_SPREAD = 0.8, 0.3
-AREA, AREA_SPREAD = 2.2, 0.5
-FLOW, FLOW_SPREAD = 1.4, 0.25
-LANE, LANE_SPREAD, ONE_WAY_SPREAD = (6.0, 0.9), 0.45, 0.4
+AREA, AREA_SPREAD = 2.8, 0.5
+FLOW, FLOW_SPREAD = 1.4, 0.3
+LANE, LANE_SPREAD, ONE_WAY_SPREAD = (10.0, 0.9), 0.55, 0.4
 ASKEW_SHARE = 0.5  # of those last two, for an axis that the building's walls don't follow
 FOCUS = 4.0
 

@@ -1,12 +1,14 @@
 """Finding the weights that best explain the evidence.
 
     objective = |weights - prior mean|^2 / 2 + sum over labels of weight * -log P(label)
-                + TREAD / 2 * sum over trodden metres of (fields' log cost - TRODDEN)^2
+                + TREAD / 2 * sum over trodden metres of (fields' log cost - caution TRODDEN)^2
+                + SIDE_PRICE * |the weight of the side to keep|
 
-Comparisons alone would raise a place's cost only as far as the taught routes need. The last term
+Comparisons alone would raise a place's cost only as far as the taught routes need. The third term
 makes ground that is known to be good cheaper than ground that is not known.
 """
 
+import math
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -21,7 +23,8 @@ from ahirl_high_level.planner.cost_map import LOG_COST_RANGE, Terrain, Weights
 from ahirl_high_level.planner.evidence import Choices, Evidence
 from ahirl_high_level.planner.fields import CHANNELS, Fields
 
-TREAD, TRODDEN = 0.65, -0.7
+TREAD, TRODDEN = 0.65, -0.6
+SIDE_PRICE, SIDE_KNEE = 1.2, 0.05  # most buildings keep no side, so that weight has a Laplace prior
 SHARED_STEP = 0.3  # a weight that holds everywhere moves many routes, so it takes smaller steps
 
 
@@ -30,7 +33,7 @@ class Problem:
 
     def __init__(self, evidence: Sequence[Evidence], terrain: Terrain, prior: Weights) -> None:
         self.choices, self.prior = Choices(evidence), prior
-        self._design = kinds.design(terrain.floor_count)
+        self._design, self._good = kinds.design(terrain.floor_count), TRODDEN * terrain.caution
         places, metres, sizes = (
             np.concatenate([getattr(each, name) for each in evidence])
             for name in ("places", "metres", "sizes")
@@ -58,7 +61,7 @@ class Problem:
 
     def solve(self, start: Weights, steps: int) -> Weights:
         """Take so many steps of L-BFGS."""
-        mean = self._flat(self.prior)
+        mean = self.flat(self.prior)
         scale = np.where(np.arange(len(mean)) < self._ends[-1], SHARED_STEP, 1.0)
 
         def objective(scaled: Floats) -> tuple[float, Floats]:
@@ -67,7 +70,7 @@ class Problem:
 
         options = {"maxiter": steps, "maxfun": 2 * steps, "maxcor": 6, "ftol": 1e-5}
         found = minimize(
-            objective, self._flat(start) / scale, jac=True, method="L-BFGS-B", options=options
+            objective, self.flat(start) / scale, jac=True, method="L-BFGS-B", options=options
         )
         own_kinds, own_habits, own_places = np.split(scale * found.x, self._ends)
         if (places := self.prior.places) is not None:
@@ -88,20 +91,23 @@ class Problem:
             np.zeros(habits.HABITS),
         ]
         if self._fields:
-            pull = TREAD * self._trodden * (by_place - TRODDEN)
-            value += float(pull @ (by_place - TRODDEN)) / 2
+            pull = TREAD * self._trodden * (by_place - self._good)
+            side = flat[self._ends[0] + habits.SIDE]
+            size = math.hypot(side, SIDE_KNEE)
+            value += float(pull @ (by_place - self._good)) / 2 + SIDE_PRICE * size
             gradient[1] = slopes[count:] @ self._habits
+            gradient[1][habits.SIDE] += SIDE_PRICE * side / size
             gradient.append(self._to_knots(slopes[count:] + pull, self._fields).ravel())
         return value, np.concatenate(gradient)
 
     def losses(self, weights: Weights) -> Floats:
         """Return each label's -log P."""
-        totals = self._metres @ self._costs(self._flat(weights))[0]
+        totals = self._metres @ self._costs(self.flat(weights))[0]
         return self.choices.losses(np.log(totals, dtype=float)[:, None])[:, 0]
 
     def by_kinds(self, weights: Weights, hypotheses: Floats) -> Floats:
         """Return -log P as [label, hypothesis], with each row in place of the kinds' weights."""
-        costs = self._costs(self._flat(replace(weights, kinds=0 * weights.kinds)))[0]
+        costs = self._costs(self.flat(replace(weights, kinds=0 * weights.kinds)))[0]
         shape = len(costs), len(self._design)
         metres = self._metres @ csr_array((costs, self._kinds, np.arange(len(costs) + 1)), shape)
         by_kind = np.exp(np.clip(self._design @ hypotheses.T, *LOG_COST_RANGE), dtype=np.float32)
@@ -122,6 +128,7 @@ class Problem:
         table[self._moves] = by_move
         return fields.transposed(table.reshape(-1, DIRECTIONS))
 
-    def _flat(self, weights: Weights) -> Floats:
+    def flat(self, weights: Weights) -> Floats:
+        """Return the weights that the evidence bears on, as one vector."""
         places = () if weights.places is None else weights.places[self._knots]
         return np.concatenate([weights.kinds, weights.habits, places], axis=None)

@@ -1,12 +1,12 @@
 """The ground that an operator has vouched for, and the ground that they turned down.
 
     sure = 1 - exp(-1.5 accepted)
-    log cost = - VOUCHED sure + (1 - sure) (SUSPECT (1 - exp(-rejected))
-                                            + ONCOMING (1 - exp(-1.5 accepted the other way)))
+    log cost = - caution (VOUCHED sure + ALLOWED (sure in any direction, here + around))
+               + (1 - sure) (SUSPECT (1 - exp(-rejected)) + caution ONCOMING sure the other way)
 
 Each count is a kernel density of routes. A rule has a sharp edge, which smooth fields can't place
-from a few comparisons. An accepted route is known to be allowed exactly where it runs; a rejected
-one is wrong somewhere; and a way that is allowed in one direction may be one-way.
+from a few comparisons. An accepted route is known to be allowed exactly where it runs, and to lie
+in no area to avoid; a rejected one is wrong somewhere; and a way back may be closed.
 """
 
 import math
@@ -15,18 +15,21 @@ from functools import cached_property
 import numpy as np
 
 from ahirl_core import polylines
-from ahirl_core.arrays import Floats
+from ahirl_core.arrays import Bools, Floats
 from ahirl_core.kernels import DIRECTIONS, SPACING
 from ahirl_core.roadmap import Roadmap
 from ahirl_high_level.planner.densities import HEADING, MAX_ROWS, Moves, alike, pieces, spread
+from ahirl_high_level.planner.tubes import distances_from
 
 METRES = HEADING + 1  # the column of a row's weight, which is negative if it was rejected
 COLUMNS = METRES + 1
 
-VOUCHED, ONCOMING, SUSPECT = 0.38, 0.3, 0.8
-NEAR, BESIDE = 0.3, 0.5  # m: the kernels' standard deviations
+VOUCHED, ALLOWED, ONCOMING, SUSPECT = 0.38, 0.3, 0.12, 0.7
+NEAR, BESIDE, AROUND = 0.3, 0.5, 0.6  # m: the kernels' standard deviations
 NARROW, WIDE = math.radians(35), math.radians(50)  # and those over headings
 LEFT = 0.4  # m from the better route, past which a rejected one is suspect
+WELL_AWAY, WITHDRAWN = 1.0, 2.0  # m: a detour that shows a change of mind, and how far that reaches
+FARTHEST_PART = 0.6  # of a detour's width, from which the route shown counts as shunned
 CONTRADICTED = 0.6  # m within which a newer answer outweighs an older one
 
 
@@ -41,12 +44,13 @@ class Footing:
         """[node, direction], from 0 where no accepted route runs to 1."""
         return 1 - np.exp(-1.5 * self._density(1, NEAR, NARROW))
 
-    @cached_property
-    def log_cost(self) -> Floats:
-        """[node, direction], which is 0 where nothing was answered."""
+    def log_cost(self, caution: float) -> Floats:
+        """Return [node, direction], which is 0 where nothing was answered."""
         oncoming = np.roll(self.sure, DIRECTIONS // 2, axis=1)
-        suspect = 1 - np.exp(-self._density(-1, BESIDE, WIDE))
-        return (1 - self.sure) * (SUSPECT * suspect + ONCOMING * oncoming) - VOUCHED * self.sure
+        doubted = SUSPECT * self._suspect + caution * ONCOMING * oncoming
+        around = 1 - np.exp(-1.5 * self._density(1, AROUND, WIDE).max(axis=1, keepdims=True))
+        allowed = ALLOWED * (self.sure.max(axis=1, keepdims=True) + around)
+        return (1 - self.sure) * doubted - caution * (VOUCHED * self.sure + allowed)
 
     def with_accepted(self, route: Floats, weight: float = 1.0) -> Floats:
         """Return the table with an accepted route, which clears the suspicion along it."""
@@ -65,6 +69,29 @@ class Footing:
         vouched = float(Moves(self._roadmap, new[left]).read(self.sure).mean())
         return self._with(new[left], erased=min(1.0, (vouched / 0.75) ** 2))
 
+    def shunned(self, route: Floats, better: Floats) -> Bools | None:
+        """Mark the nodes about a vouched stretch of a route that a `better`, longer one leaves.
+
+        The operator has then changed their mind, and most likely about more than that line.
+        """
+        shown = polylines.resample(route, SPACING)
+        away = polylines.distances(shown, better)
+        first, last = np.flatnonzero(away >= FARTHEST_PART * away.max())[[0, -1]]
+        stretch = shown[max(0, first - 1) : last + 2]
+        if (
+            away.max() < WELL_AWAY
+            or polylines.length(better) < 0.98 * polylines.length(shown)
+            or Moves(self._roadmap, pieces(stretch)).read(self.sure).mean() < 0.5
+        ):
+            return None
+        return distances_from(self._roadmap, stretch) < min(FARTHEST_PART * away.max(), WITHDRAWN)
+
+    def without(self, nodes: Bools) -> Floats:
+        """Return the table with little left of the accepted routes over some nodes."""
+        rows = self._rows.copy()
+        rows[nodes[self._roadmap.nodes(rows[:, :HEADING])] & (rows[:, METRES] > 0), METRES] *= 0.1
+        return rows.ravel()
+
     def _with(self, new: Floats, erased: float) -> Floats:
         """Add rows, and take a share off the older rows that they contradict."""
         rows = self._rows.copy()
@@ -72,6 +99,10 @@ class Footing:
         against = np.sign(rows[:, METRES]) != np.sign(new[0, METRES])
         rows[:, METRES] *= 1 - erased * against * self._moves.read(near)
         return np.vstack([rows[np.abs(rows[:, METRES]) > 0.05 * SPACING], new])[-MAX_ROWS:].ravel()
+
+    @cached_property
+    def _suspect(self) -> Floats:
+        return 1 - np.exp(-self._density(-1, BESIDE, WIDE))
 
     @cached_property
     def _moves(self) -> Moves:

@@ -32,6 +32,11 @@ def features(roadmap: Roadmap) -> Floats:
     return roadmap.world.derived((features, roadmap.radius), lambda: _features(roadmap))
 
 
+def halves(roadmap: Roadmap) -> Floats:
+    """Return [node, direction]: 1 on a corridor's left half, -1 on its right, and 0 elsewhere."""
+    return np.asarray(features(roadmap)[..., SIDE] / SPREADS[SIDE])
+
+
 def _features(roadmap: Roadmap) -> Floats:
     graph, quarter = roadmap.graph, kernels.DIRECTIONS // 4
     angles = np.broadcast_to(kernels.ANGLES[:-1], (len(roadmap), kernels.DIRECTIONS))

@@ -23,8 +23,8 @@ from ahirl_high_level.planner.places import Places
 # How many labels are scored one by one, and how many retire together. A click on a subgoal has
 # many more options than an answer to a route.
 ROUTE_WINDOW, SUBGOAL_WINDOW, BLOCK = 125, 60, 25
-ROUNDS, STEPS = 3, 8
-RENEWED = 5  # older answers whose options are searched again with each new one
+ROUNDS, STEPS = 3, 7
+RENEWED = 3  # older answers whose options are searched again with each new one
 PROBES = 2  # draws of the weights under which a subgoal's routes are searched, besides the best
 DRAWS = 32  # over which a click's likelihood is averaged
 TRUST_RANGE = 8.0
@@ -103,6 +103,8 @@ class Update:
                 places.driven = driven
         else:
             self._note_surprise(label.kind is not Kind.ACCEPTED)
+            if places and (near := places.withdraw(costs)) is not None:
+                self._evidence = [routes.outdated(each, near) for each in self._evidence]
             earlier = [each for each in self._labels[-8:-1] if self._is_same_task(each)]
             newest = routes.evidence(self._number, label, earlier, costs)
         if newest is None:

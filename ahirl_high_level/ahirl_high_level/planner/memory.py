@@ -36,6 +36,7 @@ class Building:
     table: Floats  # [knot, row, channel], flat
     driven: Floats = field(default_factory=lambda: np.zeros(0))  # the table of `traffic`, flat
     answered: Floats = field(default_factory=lambda: np.zeros(0))  # and that of `footing`
+    caution: float = 0.0  # from 0 to 1: how much better known ground is than the rest
 
     @classmethod
     def empty(cls, world: World) -> Building:

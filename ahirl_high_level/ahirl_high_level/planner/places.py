@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from ahirl_core.arrays import Floats
+from ahirl_core.arrays import Bools, Floats
 from ahirl_core.roadmap import NoRouteError, Roadmap
 from ahirl_high_level.labels import Kind, Label
 from ahirl_high_level.planner import footing, habits, routes, traffic, trips
@@ -11,6 +11,9 @@ from ahirl_high_level.planner.fields import Fields
 from ahirl_high_level.planner.forgetting import without_area, without_rows
 from ahirl_high_level.planner.memory import Building, Memory
 
+WARIER, BOLDER = 0.2, 0.1  # the steps by which caution rises and falls
+DETOUR = 1.03  # of the shortest way's hand-set cost, over which a click leads out of the way
+SAVING = 0.88  # of the shown route's hand-set cost, under which a click saves a detour
 SUBGOAL_VOUCHES = 0.5  # for the way to it, beside an accepted route
 
 
@@ -22,17 +25,34 @@ class Places:
         self._known = memory.building(world)
         roadmap = Roadmap.of(world, label.briefing.wall_distance)
         self._axis = complex(*self._known.axis) if self._known else habits.main_axis(roadmap)
-        building, self._keys = self._known or Building.empty(world), Fields.of(roadmap, self._axis).keys
+        building = self._known or Building.empty(world)
+        self._keys = Fields.of(roadmap, self._axis).keys
         self.table = building.at(self._keys)  # [row, knot, channel]
-        self.driven, self._answered = building.driven, building.answered
-        self.driven, self.overruled = trips.overruled(label, self.driven)  # the trips' numbers
-        self.terrain = Terrain(world, label.briefing, memory.floor_names, self._axis, self.driven)
+        self._answered = building.answered
+        self.driven, self.overruled = trips.overruled(label, building.driven)  # the trips' numbers
+        caution = _caution(building.caution, label, roadmap)
+        self.terrain = Terrain(
+            world, label.briefing, memory.floor_names, self._axis, self.driven, caution
+        )
 
     def forget(self, outline: Floats) -> None:
         """Make an area as if it had never been taught."""
         self.table = without_area(self.terrain, self.table, outline)
         self.driven = without_rows(self.terrain, self.driven, traffic.COLUMNS, outline)
         self._answered = without_rows(self.terrain, self._answered, footing.COLUMNS, outline)
+
+    def withdraw(self, costs: CostMap) -> Bools | None:
+        """Doubt the vouched ground that a click goes out of its way to shun. Return its nodes."""
+        label, known = self._label, footing.Footing(costs.roadmap, self._answered)
+        if label.route is None or not label.kind.is_click:
+            return None
+        try:
+            nodes = known.shunned(label.route, routes.by_way_of(label, costs))
+        except NoRouteError:
+            return None
+        if nodes is not None:
+            self._answered = known.without(nodes)
+        return nodes
 
     def note_answer(self, costs: CostMap) -> None:
         """Record the ground that the label vouches for, or turns down."""
@@ -52,4 +72,23 @@ class Places:
         """Return all the taught buildings, with this one first."""
         own = Building.of(self._label.world, self._axis, self._keys, self.table, self._known)
         others = (each for each in self._memory.buildings if each is not self._known)
-        return replace(own, driven=self.driven, answered=self._answered), *others
+        tables = {"driven": self.driven, "answered": self._answered}
+        return replace(own, caution=self.terrain.caution, **tables), *others
+
+
+def _caution(before: float, label: Label, roadmap: Roadmap) -> float:
+    """Raise it for a click that leads out of the way, and lower it for one that saves a detour."""
+    if label.kind is Kind.TRIP:
+        return 1.0
+    if label.route is None or not label.kind.is_click:
+        return before
+    plain = label.briefing.robot.wall_cost(roadmap.clearance)
+    try:
+        found = roadmap.search(plain, label.point)
+        direct = roadmap.search(plain, label.goal, until=label.position).total(label.position)
+    except NoRouteError:
+        return before
+    through = found.total(label.position) + found.total(label.goal)
+    if through < SAVING * found.cost_of(label.route):
+        return max(0.0, before - BOLDER)
+    return min(1.0, before + WARIER) if through > DETOUR * direct else before

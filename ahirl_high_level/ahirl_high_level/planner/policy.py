@@ -27,7 +27,8 @@ from ahirl_high_level.policy import Policy
 
 MEMBERS = 6
 PLACE_DOUBT = 0.3  # of the prior's spread, by which the members differ on places
-CLEAR_SIDE = 1.25  # times the other half's cost, from which a side counts as preferred
+CLEAR_SIDE = 1.35  # times the other half's cost, from which a side counts as preferred
+KEPT_SIDE = 0.8  # and the share of the known ground in corridors that must lie on it
 SETTLED_AFTER, SETTLED_SURPRISES = 20, 1
 
 
@@ -78,9 +79,8 @@ class Planner(Policy):
             return costs
         memory = self.memory.with_floors(world.floor_names)
         building = memory.building(world) if told.permanent else None
-        axis = complex(*building.axis) if building else None
-        driven = building.driven if building else None
-        terrain, trust = Terrain(world, told, memory.floor_names, axis, driven), self._trust
+        own = (complex(*building.axis), building.driven, building.caution) if building else (None,)
+        terrain, trust = Terrain(world, told, memory.floor_names, *own), self._trust
         weights = Weights(kinds=trust * _expected(memory), habits=trust * memory.habits[BEST])
         costs = CostMap(terrain, weights)
         if building and terrain.fields:
@@ -93,12 +93,12 @@ class Planner(Policy):
 
     def disagreement(self, world: World, starts: Floats, goals: Floats) -> Floats:
         """Return how much is in doubt on each task's route, and on the routes like it."""
-        return selection.scores(self.cost_map(world), starts, goals)
+        return selection.scores(self.cost_map(world), starts, goals, self.memory.count)
 
     @property
     def settled(self) -> bool:
         """Whether nearly all of the latest answers were foreseen."""
-        latest = self.memory.surprises[-SETTLED_AFTER:]
+        latest = self.memory.surprises[-SETTLED_AFTER:] if self.memory.evidence else ()
         return len(latest) == SETTLED_AFTER and sum(latest) <= SETTLED_SURPRISES
 
     def floor_costs(self) -> dict[str, tuple[float, float, float]]:
@@ -111,10 +111,19 @@ class Planner(Policy):
         return {name: tuple(row) for name, row in zip(self.memory.floor_names, rows, strict=True)}
 
     def side_preference(self) -> tuple[str, float]:
-        """Return the side of a corridor to keep, or none, and how much dearer the other is."""
+        """Return the side of a corridor to keep, or none, and how much dearer the other is.
+
+        A few one-way lanes can pass for a side, so the known routes must have kept to it too.
+        """
         weight = self._trust * self.memory.habits[BEST, habits.SIDE] * habits.SPREADS[habits.SIDE]
-        factor = float(np.exp(2 * abs(weight)))
-        return ("", 1.0) if factor < CLEAR_SIDE else ("right" if weight > 0 else "left", factor)
+        if (factor := float(np.exp(2 * abs(weight)))) < CLEAR_SIDE or not self.memory.buildings:
+            return "", 1.0
+        told = replace(self.briefing, permanent=True, walls_known=True)
+        costs = self.briefed(told).cost_map(self.memory.buildings[0].world)
+        halves = -np.sign(weight) * habits.halves(costs.roadmap) * (1 - costs.doubt)
+        if np.maximum(halves, 0).sum() < KEPT_SIDE * np.abs(halves).sum():
+            return "", 1.0
+        return "right" if weight > 0 else "left", factor
 
     def recognition(self, world: World) -> Recognition:
         """Tell whether a map is of a building whose places were taught."""

@@ -21,7 +21,7 @@ from ahirl_high_level.labels import Label
 from ahirl_high_level.planner import routes, traffic
 from ahirl_high_level.planner.cost_map import CostMap, Terrain
 from ahirl_high_level.planner.evidence import Evidence, Option
-from ahirl_high_level.planner.tubes import tube
+from ahirl_high_level.planner.tubes import distances_from
 
 SHARPNESS = 25.0
 SHARES = (0.7, 0.25, 0.0, 0.05)  # of each softening, and of chance
@@ -97,6 +97,6 @@ def _short_cut(route: Floats, terrain: Terrain) -> tuple[Floats, float]:
     """Return the way of a driver who heeds no rule, and from 0 to 1 how like it the route is."""
     roadmap, (start, goal) = terrain.roadmap, map(tuple, route[[0, -1]].tolist())
     free = roadmap.search(terrain.hand_set, goal, until=start)
-    along = np.where(tube(roadmap, route, WOBBLE), terrain.hand_set, np.inf)
+    along = np.where(distances_from(roadmap, route) <= WOBBLE, terrain.hand_set, np.inf)
     detour = roadmap.search(along, goal, until=start).total(start) / (free.total(start) + 1e-9) - 1
     return free.corners(start), math.exp(-(min(detour / DETOUR, 10) ** 2))
