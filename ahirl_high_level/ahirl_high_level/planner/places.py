@@ -72,8 +72,8 @@ class Places:
         """Return all the taught buildings, with this one first."""
         own = Building.of(self._label.world, self._axis, self._keys, self.table, self._known)
         others = (each for each in self._memory.buildings if each is not self._known)
-        tables = {"driven": self.driven, "answered": self._answered}
-        return replace(own, caution=self.terrain.caution, **tables), *others
+        own = replace(own, driven=self.driven, answered=self._answered)
+        return replace(own, caution=self.terrain.caution), *others
 
 
 def _caution(before: float, label: Label, roadmap: Roadmap) -> float:
