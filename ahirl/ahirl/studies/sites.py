@@ -17,14 +17,14 @@ _MARKS = (20, 40, 60, 100, 150)
 # By the name that a table's methods end in: its title, its site, and its marks.
 _VARIANTS = {
     "": ("", Site(), _MARKS),
-    "turned": ("turned by 30°", Site(turn=30), _MARKS[:-1]),
+    "turned": ("turned by 30°", Site(turn=30), (60, 100)),
     "side": ("a side to keep", Site(only_side=True), (5, 10, 20)),
     "side-elsewhere": (
         "a side to keep, tested in another building",
         Site(only_side=True, elsewhere=True),
         (5, 10, 20),
     ),
-    "moved": ("after an area has moved", Site(moved_after=60), (0, 10, 20, 30)),
+    "moved": ("after an area has moved", Site(moved_after=60), (0, 15, 30)),
 }
 
 
@@ -34,7 +34,7 @@ def _methods() -> Iterator[tuple[str, Job]]:
         yield variant or "default", taught
         if not variant:
             yield "random-tasks", taught.but(settings=_SETTINGS.changed(start="random"))
-            yield "sloppy", taught.but(operator="sloppy")
+            yield "sloppy", taught.but(operator="sloppy", marks=(60, 100))
         for steering in ("straight", "hand-set"):
             name = f"{steering}:{variant}" if variant else steering
             yield name, SiteUntaught(steering=steering, settings=_SETTINGS, site=site)
