@@ -34,7 +34,7 @@ def _methods() -> Iterator[tuple[str, Job]]:
         yield variant or "default", taught
         if not variant:
             yield "random-tasks", taught.but(settings=_SETTINGS.changed(start="random"))
-            yield "sloppy", taught.but(operator="sloppy", marks=(60, 100))
+            yield "sloppy", taught.but(operator="sloppy")
         for steering in ("straight", "hand-set"):
             name = f"{steering}:{variant}" if variant else steering
             yield name, SiteUntaught(steering=steering, settings=_SETTINGS, site=site)
