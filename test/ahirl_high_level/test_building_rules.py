@@ -169,3 +169,7 @@ def test_it_says_that_clicks_have_stopped_helping_only_while_they_have():
     teacher = teach(SiteRules(), 30)
     assert teacher.policy.settled
     assert not teach(SOUTH_AISLE, 20, earlier=teacher).policy.settled
+
+
+def test_accepting_routes_where_there_are_no_rules_changes_little():
+    assert score(teach(SiteRules(), 15).policy, SiteRules())["excess_cost"] < 0.06

@@ -1,9 +1,14 @@
+import numpy as np
 import pytest
+from support.clicks import click_at
 
 from ahirl import Teacher
 from ahirl.evaluation import Evaluation
+from ahirl_core.world import World
 from ahirl_core.worlds import Worlds
+from ahirl_high_level.briefing import Briefing
 from ahirl_high_level.planner.learning import SUBGOAL_WINDOW as WINDOW
+from ahirl_high_level.planner.learning import THINNING
 from ahirl_high_level.planner.policy import Planner
 from ahirl_high_level.run import Run
 from ahirl_operator.scripted import ScriptedOperator
@@ -51,3 +56,41 @@ def test_learns_what_floors_cost(controller):
     dear = [learned[name] for name in hidden if hidden[name] >= 8]
     assert min(dear) > 2 * max(learned[name] for name in hidden if hidden[name] <= 1)
     assert score(controller, policy, "floors")["excess_cost"] < 0.05
+
+
+def test_far_clicks_teach_what_floors_cost(controller):
+    policy = teach(controller, 40, "waypoint", world="floors")
+    hidden = ScriptedOperator("waypoint", 0).multipliers
+    cost, low, high = policy.floor_costs()[max(hidden, key=hidden.get)]
+    assert low <= cost <= high
+    assert cost > 2
+
+
+def test_an_operator_who_accepts_everything_leaves_the_floors_untaught(controller):
+    policy = teach(controller, 25, "lazy", world="floors")
+    assert [cost for cost, _, _ in policy.floor_costs().values()] == pytest.approx([1] * 6, 0.1)
+    assert not policy.settled
+
+
+def test_a_change_of_mind_about_a_floor_is_learned():
+    floors = np.zeros((36, 52), np.uint8)
+    floors[:24, 20:32] = 1
+    world = World(np.zeros(floors.shape, bool), 0.25, (0.0, 0.0, 0.0), floors, ("wet",))
+    told, rng = Briefing(walls_known=True), np.random.default_rng(0)
+    labels, policy, costs = [], Planner(0), []
+    for count, aim in ((100, (3.9, 5.0)), (60, (5.0, 3.0))):
+        for point in rng.normal(aim, 0.2, (count, 2)).tolist():
+            labels.append(click_at(world, (2.5, 3.0), (10.5, 3.0), tuple(point), told))
+            policy = policy.learn(labels)
+        costs.append(policy.floor_costs()["wet"][0])
+    assert costs[0] > 2.5
+    assert costs[1] < 1.5
+
+
+def test_late_in_a_run_only_a_sample_of_the_foreseen_clicks_is_fitted():
+    world, told = World.from_grid(np.zeros((9, 13))), Briefing(walls_known=True)
+    foreseen, news = (click_at(world, (2.5, 3), (10.5, 3), at, told) for at in [(5, 3), (4, 5)])
+    earlier = [foreseen] * (THINNING + 1)
+    assert not Planner(0).learn([*earlier, foreseen]).memory.evidence
+    assert Planner(0).learn([*earlier, foreseen, foreseen]).memory.evidence[0].weight == 2
+    assert Planner(0).learn([*earlier, news]).memory.evidence[0].weight == 1

@@ -99,3 +99,10 @@ def test_traffic_has_a_direction_and_stays_on_its_side_of_a_wall():
     east, west = log_cost[roadmap.nodes((8.0, 3.0)), [0, 8]]
     assert east < -0.8 < west
     assert not log_cost[roadmap.points[:, 1] > 4.25].any()
+
+
+def test_a_click_overrules_the_trips_against_it(detours):
+    labels, policy = detours
+    shown = policy.cost_map(HALL).route(WEST, EAST)
+    labels = [*labels, replace(labels[0], kind=Kind.ASKED, route=shown, point=(8.0, 3.0))]
+    assert off(learned(labels, policy, len(labels) - 1), STRAIGHT) < 1

@@ -138,12 +138,9 @@ def _join(items: Sequence[Any], kind: Any, arrays: dict[str, Array]) -> list[dic
     for name in names:
         parts = [getattr(item, name) for item in items]
         arrays[f"{kind.__name__} {name}"] = np.concatenate(parts) if parts else np.zeros(0)
+    every = [each.name for each in fields(kind)]
     return [
-        {
-            f.name: len(v) if f.name in names else v
-            for f in fields(kind)
-            for v in [vars(item)[f.name]]
-        }
+        {name: len(vars(item)[name]) if name in names else vars(item)[name] for name in every}
         for item in items
     ]
 
