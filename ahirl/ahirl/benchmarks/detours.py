@@ -64,7 +64,8 @@ class _Drive:
     """Checks each path that Nav2 is given, but for the second in which an obstacle is news."""
 
     def __init__(self, robot: Nav2Robot, world: World) -> None:
-        self._robot, self._world, self._route = robot, world, np.zeros((0, 2))
+        self._robot, self._world = robot, world
+        self._route: Floats = np.zeros((0, 2))
         self.requests: list[msg.Request] = []
         self.checked = self.blocked = 0
         self._changed_at = 0.0

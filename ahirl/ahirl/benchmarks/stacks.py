@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from ahirl_core.errors import InputError
+from ahirl_core.processes import end_with_parent
 from ahirl_core.ros import discovery
 
 
@@ -30,7 +31,8 @@ def running(commands: Sequence[list[str]], run: Path) -> Iterator[list[subproces
     with run.with_suffix(".log").open("wb") as log, ExitStack() as stack:
         started = []
         for command in commands:
-            started.append(stack.enter_context(subprocess.Popen(command, stdout=log, stderr=log)))
+            process = subprocess.Popen(command, stdout=log, stderr=log, preexec_fn=end_with_parent)
+            started.append(stack.enter_context(process))
             stack.callback(started[-1].terminate)
         yield started
 
