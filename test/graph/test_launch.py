@@ -72,6 +72,14 @@ def test_the_ros2_command_watches_and_steers_a_launched_stack(processes, probe):
     stack.interrupt()
 
 
+def test_a_taught_run_is_driven(processes, probe, taught):
+    statuses = probe.watch(topics.STATUS)
+    stack = processes.start(*TEACH[:3], "drive.launch.py", f"run:={taught}", "viewer:=none")
+    probe.wait(lambda: statuses and statuses[-1].turn == "idle")
+    assert (statuses[-1].teaching, statuses[-1].labels) == (False, 30)
+    stack.interrupt()
+
+
 def test_the_papers_system_runs_with_its_autoencoder(processes, opengl, tmp_path):
     arguments = "operator:=scripted", "labels:=4"
     stack = processes.start("ros2", "launch", "ahirl_launch", "paper.launch.py", *arguments)

@@ -2,14 +2,17 @@
 
 import math
 import os
+import re
 import signal
 from contextlib import ExitStack
+from pathlib import Path
 
 import numpy as np
 import pytest
 
 pytest.importorskip("nav2_loopback_sim", reason="Nav2 and its loopback_sim are not installed")
 
+from ament_index_python import get_package_share_directory
 from nav2_msgs.action import NavigateThroughPoses
 from support.costmaps import EAST, WEST, goes_north, hall_run
 from support.lessons import stored_labels
@@ -91,3 +94,22 @@ def test_a_drag_in_mid_drive_is_a_label_and_turns_the_robot(robot, processes, tm
         # The run has learned it, and holds the robot's map.
         assert goes_north(points_of(robot.plan("ahirl", WEST, EAST).path)) != north
         assert (tmp_path / "new/map.yaml").exists()
+
+
+def test_launch_shows_the_robots_map_and_restarts_a_planner_that_dies(robot, processes, tmp_path):
+    pytest.importorskip("ahirl_launch", reason="the colcon workspace is not sourced")
+    installed = Path(get_package_share_directory("ahirl_nav2"), "behavior_trees", tree().name)
+    assert installed.read_text() == tree().read_text()
+    arguments = f"run:={hall_run(tmp_path)}", f"namespace:={robot.namespace}", "viewer:=web"
+    stack = processes.start(
+        "ros2", "launch", "ahirl_launch", "nav2.launch.py", *arguments, "port:=0"
+    )
+    requests = watch(robot, topics.REQUEST)
+    with robot.running(tmp_path / "hall.yaml", (*WEST, 0.0)):
+        robot.wait(lambda: requests and "ready to plan" in stack.output, "AHIRL")
+        assert "the page is at" in stack.output
+        planner = re.search(r"planner-1.*started with pid .(\d+)", stack.output)[1]
+        os.kill(int(planner), signal.SIGKILL)
+        robot.wait(lambda: stack.output.count("ready to plan") == 2, "the planner to restart")
+        assert goes_north(points_of(robot.plan("ahirl", None, EAST).path))
+        stack.interrupt()

@@ -114,9 +114,13 @@ def _drives(robot: Nav2Robot, evaluation: RouteEvaluation, name: str, count: int
     for (start, goal), best in progress_bar(pairs, name, unit="drive"):
         robot.place((start[0], start[1], 0.0))
         drive = robot.set_off(goal, tree() if name == "ahirl" else None)
-        track = robot.track(drive.done, 60 + SECONDS_PER_METRE * polylines.length(best))
+        counts.update(drives=1)
+        try:
+            track = robot.track(drive.done, 60 + SECONDS_PER_METRE * polylines.length(best))
+        except InputError:  # it has run out of time
+            robot.stop()
+            continue
         counts.update(
-            drives=1,
             arrived=int(math.dist(track[-1], goal) < ARRIVED),
             clean=int(cost.score(world, track).clean),
             kept_one_way=int(lanes_alone.score(world, track).clean),

@@ -135,7 +135,9 @@ class Nav2Robot:
         ends = time.monotonic() + seconds
         while not (result := condition()):
             if time.monotonic() > ends:
-                raise InputError(f"gave up waiting for {what}")
+                logs = sorted(self.folder.glob("*.log"))
+                said = "; ".join(f"{log.stem}: {stacks.last_line(log)}" for log in logs)
+                raise InputError(f"gave up waiting for {what}. The logs end with {said}")
             self._executor.spin_once(timeout_sec=0.02)
         return result
 

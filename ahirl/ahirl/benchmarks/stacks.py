@@ -39,5 +39,9 @@ def running(commands: Sequence[list[str]], run: Path) -> Iterator[list[subproces
 
 def stopped(run: Path) -> InputError:
     """Say why a stack did not do its part."""
-    last = run.with_suffix(".log").read_text().strip().rpartition("\n")[2]
-    return InputError(f"a command stopped early: {last}")
+    return InputError(f"a command stopped early: {last_line(run.with_suffix('.log'))}")
+
+
+def last_line(log: Path) -> str:
+    """Return what a log ends with."""
+    return log.read_text().strip().rpartition("\n")[2]

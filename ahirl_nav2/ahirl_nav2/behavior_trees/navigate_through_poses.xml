@@ -14,7 +14,7 @@
             <Sequence>
               <RemovePassedGoals input_goals="{goals}" output_goals="{goals}" radius="0.7"/>
               <Timeout msec="2000">
-                <ComputePathThroughPoses server_name="ahirl/compute_path_through_poses" server_timeout="1000"
+                <ComputePathThroughPoses server_name="ahirl/compute_path_through_poses" server_timeout="2000"
                     goals="{goals}" path="{path}" error_code_id="{compute_path_error_code}"/>
               </Timeout>
             </Sequence>

@@ -12,7 +12,7 @@
         <RateController hz="2.0">
           <RecoveryNode name="Plan" number_of_retries="1">
             <Timeout msec="2000">
-              <ComputePathToPose server_name="ahirl/compute_path_to_pose" server_timeout="1000"
+              <ComputePathToPose server_name="ahirl/compute_path_to_pose" server_timeout="2000"
                   goal="{goal}" path="{path}" error_code_id="{compute_path_error_code}"/>
             </Timeout>
             <Sequence>
