@@ -22,6 +22,7 @@ class DDPGSettings:
     critic_rate: float = 2e-3
     target_rate: float = 0.03  # tau
     saturation_penalty: float = 0.003  # keeps the actor's tanh off its flat ends
+    actor_share: float = 1.0  # of each batch, on which the actor learns
     value_range: tuple[float, float] = (-math.inf, math.inf)
 
 
@@ -80,6 +81,7 @@ class DDPG:
         judged = self.critic.activations(np.hstack([seen, action]))
         self.critic.find_slopes(judged, 2 / len(seen) * (judged[-1] - target[:, None]))
 
+        seen = seen[: math.ceil(self.settings.actor_share * len(seen))]
         acted = self.actor.activations(seen)
         drive, action = acted[-1], np.tanh(acted[-1])
         judged = self.critic.activations(np.hstack([seen, action]))

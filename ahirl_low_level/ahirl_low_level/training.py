@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -21,6 +21,7 @@ from ahirl_sim.physics import Physics
 
 TRIAL_STEPS = 50
 HINDSIGHT_STEPS = 20
+_DDPG = DDPGSettings(target_rate=0.015, saturation_penalty=0.02, actor_share=0.5)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -38,7 +39,7 @@ class TrainingSettings:
     hindsight: float = 0.3
     noise: float = 0.2
     shove: float = 0.01
-    ddpg: DDPGSettings = field(default_factory=DDPGSettings)
+    ddpg: DDPGSettings = _DDPG
 
 
 class Training:

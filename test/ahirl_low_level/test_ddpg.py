@@ -18,9 +18,11 @@ def in_torch(network):
     return apply, weights
 
 
-@pytest.mark.parametrize("hidden", [(7,), (9, 6, 8)])
-def test_the_gradients_are_those_of_the_stated_losses(hidden):
-    settings = DDPGSettings(hidden=hidden, saturation_penalty=0.3, value_range=(-1.0, 0.5))
+@pytest.mark.parametrize(("hidden", "share"), [((7,), 1.0), ((9, 6, 8), 0.5)])
+def test_the_gradients_are_those_of_the_stated_losses(hidden, share):
+    settings = DDPGSettings(
+        hidden=hidden, actor_share=share, saturation_penalty=0.3, value_range=(-1.0, 0.5)
+    )
     ddpg, rng = DDPG(observations=5, actions=3, settings=settings, seed=0), np.random.default_rng(0)
     shapes = (32, 5), (32, 3), 32, 32, (32, 5)
     batch = Transitions(*(rng.standard_normal(shape, np.float32) for shape in shapes))
@@ -32,6 +34,7 @@ def test_the_gradients_are_those_of_the_stated_losses(hidden):
     next_action = in_torch(ddpg.target_actor)[0](next_seen).tanh()
     target = reward + discount * in_torch(ddpg.target_critic)[0](next_seen, next_action)[:, 0]
     error = mse_loss(critic(seen, action)[:, 0], target.clamp(-1, 0.5))
+    seen = seen[: round(share * len(seen))]
     loss = 0.3 * actor(seen).square().mean() - critic(seen, actor(seen).tanh()).mean()
     for network, of, weights in (ddpg.actor, loss, of_actor), (ddpg.critic, error, of_critic):
         slopes = torch.cat([each.ravel() for each in torch.autograd.grad(of, weights)])

@@ -29,7 +29,8 @@ PEER_ANTS = 16
 PEERS = {"DDPG": DDPG, "SAC": SAC, "TD3": TD3}
 ONLY_OURS = (
     "observations folded by the ant's eight symmetries; a new subgoal for each replayed step; "
-    "physics on a second core during updates; gradients written out, with no autograd"
+    "physics on a second core during updates; gradients written out, with no autograd; "
+    "an actor that learns on half of each batch"
 )
 
 Actor = Callable[[Floats], Floats]
