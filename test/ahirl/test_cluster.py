@@ -28,6 +28,17 @@ def busy_worker(node):
     return None
 
 
+def start_ray(host, *flags):
+    """Ray gives itself 30 s to start, which a very busy machine may not meet."""
+    for _ in range(3):
+        node = host.start(*RAY, *flags)
+        wait_until(lambda node=node: "runtime started" in node.output or node.poll(), "Ray")
+        if "runtime started" in node.output:
+            return node
+        node.kill_group()
+    pytest.fail(node.output)
+
+
 def test_a_study_on_two_nodes_survives_a_killed_worker_and_equals_a_local_one(
     processes, tmp_path, monkeypatch
 ):
@@ -36,10 +47,8 @@ def test_a_study_on_two_nodes_survives_a_killed_worker_and_equals_a_local_one(
     host = Host(processes)
     with tempfile.TemporaryDirectory() as short:  # for the paths of Ray's sockets
         flags = ["--head", "--include-dashboard=false", "--disable-usage-stats"]
-        head = host.start(*RAY, *flags, f"--temp-dir={short}")
-        wait_until(lambda: "runtime started" in head.output, "the head")
-        node = host.start(*RAY, "--address=127.0.0.1:6379")
-        wait_until(lambda: "runtime started" in node.output, "the second node")
+        start_ray(host, *flags, f"--temp-dir={short}")
+        node = start_ray(host, "--address=127.0.0.1:6379")
 
         there = ["--out", tmp_path / "ray", "--cluster", "127.0.0.1:6379"]
         study = host.start(sys.executable, "-m", "ahirl", *STUDY, *there)

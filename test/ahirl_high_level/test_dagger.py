@@ -52,16 +52,16 @@ def test_a_second_answer_is_refused_and_a_correction_keeps_its_own_state():
     teacher = Teacher()
     dagger, request = teacher.dagger, until(teacher, Ask)
     assert dagger.next() is dagger.next()
-    click(dagger, near := (request.position[0] + 0.7, request.position[1]))
+    click(dagger, near := (request.position[0] + 0.95, request.position[1]))
     assert (dagger.next().subgoal, dagger.next().by) == (near, Steering.OPERATOR)
     with pytest.raises(InputError, match="too late"):
         click(dagger, request.proposal)
-    for _ in range(5):
+    for _ in range(3):  # too few to get there, and be asked again
         teacher.perform(until(teacher, Steer))
-    label = click(dagger, kind=Kind.CORRECTION, step=3)
-    assert (label.kind, label.position) == (Kind.CORRECTION, dagger.moments[3].position)
+    label = click(dagger, kind=Kind.CORRECTION, step=2)
+    assert (label.kind, label.position) == (Kind.CORRECTION, dagger.moments[2].position)
     with pytest.raises(InputError, match="too late"):
-        click(dagger, kind=Kind.CORRECTION, step=2)
+        click(dagger, kind=Kind.CORRECTION, step=1)
 
 
 def test_a_second_click_while_paused_is_taken():
@@ -152,12 +152,12 @@ def test_undo_takes_back_the_label_and_its_effect_and_redo_restores_them():
 
 
 def test_unsure_asks_in_every_episode_but_little_and_then_says_it_is_done():
-    teacher = Teacher(episodes=25)
+    teacher = Teacher(episodes=35)
     teacher.teach(labels=2)
     assert not teacher.dagger.settled
     teacher.teach()
-    assert {label.episode for label in teacher.learner.labels} == set(range(25))
-    assert len(teacher.learner.labels) < 40
+    assert {label.episode for label in teacher.learner.labels} == set(range(35))
+    assert len(teacher.learner.labels) < 50
     assert teacher.dagger.settled
 
 

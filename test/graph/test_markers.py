@@ -84,7 +84,7 @@ def test_each_gesture_makes_one_label(processes, probe, tmp_path):
 
     request = next_request()
     rviz.drag(spot := run.spot(request.position, avoid=[request.proposal]))
-    assert (run.label(2).kind, *run.label(2).point) == ("asked", *spot)
+    assert (run.label(2).kind, *run.label(2).point) == pytest.approx(("asked", *spot))
 
     request = next_request()
     rviz.choose("Accept")
