@@ -132,7 +132,8 @@ def _draw(
     bar.minorticks_off()
     title = f"What {TITLES[grading.planner]} charges with this mask"
     if len(arrows):
-        axes.quiver(*arrows.T[:2], np.cos(arrows[:, 2]), np.sin(arrows[:, 2]), color="#a04000")
+        way = np.cos(arrows[:, 2]), np.sin(arrows[:, 2])  # a metre long
+        axes.quiver(*arrows.T[:2], *way, color="#7e22ce", units="xy", scale=1, width=0.1)
         title += "\nArrows are one-way stretches, which it can't hold"
     axes.set(title=title, xlabel="x (m)", ylabel="y (m)")
     figure.savefig(path, dpi=120)

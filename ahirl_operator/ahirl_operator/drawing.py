@@ -69,9 +69,9 @@ def shapes(scene: Scene) -> list[Shape]:
         drawn.append(Shape("chosen start", Form.DISCS, rows(task.start[:2]), CANDIDATE, 22, 1, 0.3))
     drawn.append(Shape("trail", Form.LINE, np.vstack([*episode.trail, body[:2]]), TRAIL, 2, 0.06))
     drawn += [*_routes(scene, task), *_marks(scene, task)]
-    if _shows_scan(scene):
-        cos, sin = math.cos(yaw := float(heading(body))), math.sin(yaw)
-        hits = body[:2] + scene.scan @ [[cos, sin], [-sin, cos]]
+    if _shows_scan(scene) and (then := dict(episode.states).get(scene.scan_stamp)) is not None:
+        cos, sin = math.cos(yaw := float(heading(then))), math.sin(yaw)
+        hits = then[:2] + scene.scan @ [[cos, sin], [-sin, cos]]
         drawn.append(Shape("scan", Form.DISCS, hits, SCAN, 3))
     drawn += _robot(task.robot, body)
     if episode.refused and scene.clock() < episode.refused[1]:

@@ -15,7 +15,7 @@ from ahirl_high_level.learned import Learned, Rule
 
 Tick = tuple[str, int, int]  # run, episode, step
 
-EPISODES_KEPT = 8
+EPISODES_KEPT, STATES_KEPT = 8, 50
 TRAIL_GAP, TRAIL_POINTS = 0.25, 400  # m between points, and how many
 NOTE_SECONDS, NOTE_LENGTH = 6.0, 300
 NO_POINTS: Floats = np.zeros((0, 2))
@@ -114,6 +114,7 @@ class EpisodeRecord:
     choice: Choice | None = None
     step: int = 0
     qpos: Floats | None = None
+    states: deque[tuple[int, Floats]] = field(default_factory=lambda: deque(maxlen=STATES_KEPT))
     trail: deque[Point] = field(default_factory=lambda: deque(maxlen=TRAIL_POINTS))
     subgoal: Point | None = None
     by_operator: bool = False
@@ -124,8 +125,9 @@ class EpisodeRecord:
     refused: tuple[Point, float] | None = None  # a click, and until when it is marked
     came_unasked_at: float = -math.inf  # when it took the place of one that ended by itself
 
-    def move(self, step: int, qpos: Floats) -> None:
-        """Take the robot's state."""
+    def move(self, step: int, qpos: Floats, stamp: int = 0) -> None:
+        """Take the robot's state, and its time in nanoseconds."""
+        self.states.append((stamp, qpos))
         if step < self.step:  # a replay went back
             self.trail.clear()
         self.step, self.qpos = step, qpos
@@ -164,6 +166,7 @@ class Scene:
         self.missing: list[str] = []  # nodes
         self.route = NO_POINTS  # the policy's own
         self.scan = NO_POINTS  # the lidar's hits, in the robot's frame
+        self.scan_stamp = 0  # that of the state which it was taken in
         self.learned = Learned()
         self.selected = ""  # the id of a rule
         self.tool = ""  # goal or start, if that is what the next click sets

@@ -40,10 +40,11 @@ def test_any_robot_is_drawn_at_its_size_even_before_a_state_of_it_comes(robot):
     assert 0.6 * robot.radius < reach < 1.5 * robot.radius
 
 
-def test_a_scan_turns_with_the_robot():
+def test_a_scan_lies_where_the_robot_was_when_it_took_it():
     scene = Desk().begin().scene
-    scene.episode.move(0, ANT.standing((3.0, 3.0, np.pi / 2)))
-    scene.scan = np.array([(2.0, 0.0), (0.0, 1.0)])
+    scene.episode.move(0, ANT.standing((3.0, 3.0, np.pi / 2)), stamp=1)
+    scene.episode.move(1, ANT.standing((4.0, 3.0, 0.0)), stamp=2)
+    scene.scan, scene.scan_stamp = np.array([(2.0, 0.0), (0.0, 1.0)]), 1
     assert points(scene, "scan") == pytest.approx(np.array([(3, 5), (2, 3)]))
 
 

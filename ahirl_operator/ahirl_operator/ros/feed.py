@@ -86,7 +86,7 @@ def _status(scene: Scene, tick: Tick, status: msg.Status) -> None:
 
 def _state(scene: Scene, tick: Tick, state: msg.State) -> None:
     qpos, _ = convert.state_of(state)
-    scene.about(tick).move(tick[2], qpos)
+    scene.about(tick).move(tick[2], qpos, convert.nanoseconds_of(state.stamp))
 
 
 def _subgoal(scene: Scene, tick: Tick, subgoal: msg.Subgoal) -> None:
@@ -142,7 +142,7 @@ def _scan(scene: Scene, scan: LaserScan) -> None:
         (ranges >= scan.range_min) & (ranges < scan.range_max) & np.isfinite(ranges)
     )
     beams = beams[:: len(beams) // (BEAMS_SHOWN + 1) + 1]
-    angles = first + step * beams
+    angles, scene.scan_stamp = first + step * beams, convert.nanoseconds_of(scan.header.stamp)
     scene.scan = ranges[beams, None] * np.column_stack([np.cos(angles), np.sin(angles)])
 
 
