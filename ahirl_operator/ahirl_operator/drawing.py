@@ -82,7 +82,7 @@ def shapes(scene: Scene) -> list[Shape]:
 def rules(scene: Scene) -> tuple[Shape, ...]:
     """Return what was learned, which lies under all else."""
     task = scene.episode.task
-    return _rules(scene.learned, scene.selected, ARROW_GAP * _pixel(task.world) if task else 0.0)
+    return _rules(scene.learned, scene.selected, _pixel(task.world) if task else 0.0)
 
 
 def handles(scene: Scene) -> list[Shape]:
@@ -93,8 +93,8 @@ def handles(scene: Scene) -> list[Shape]:
     found, request = [], episode.request if scene.live else None
     if request and len(request.route):
         found.append(Shape(gestures.ROUTE, Form.LINE, request.route, pixels=MARK))
-    for rule in scene.learned.rules:
-        found.append(Shape(f"select {rule.id}", Form.DISCS, _tag_place(rule), pixels=TAG + 4))
+    for rule, place in _tag_places(scene.learned, _pixel(task.world)).items():
+        found.append(Shape(f"select {rule.id}", Form.DISCS, place, pixels=TAG + 4))
     if request and scene.by_routes:
         for name, point in ((gestures.START, task.start[:2]), (gestures.GOAL, task.goal)):
             if name in scene.progress.verbs:
@@ -196,14 +196,14 @@ def _robot(robot: Robot, qpos: Floats) -> Iterator[Shape]:
 
 
 @lru_cache(maxsize=1)
-def _rules(learned: Learned, selected: str, gap: float) -> tuple[Shape, ...]:
+def _rules(learned: Learned, selected: str, pixel: float) -> tuple[Shape, ...]:
     areas, tags = [], []
     for number, rule in enumerate(learned.rules, start=1):
-        (name, colour), place = RULES[rule.kind], _tag_place(rule)
+        (name, colour), place = RULES[rule.kind], _tag_places(learned, pixel)[rule]
         opacity = 0.3 if rule.sure else 0.15
         areas.append(Shape(name, Form.TRIANGLES, rows(rule.triangles), colour, opacity=opacity))
         if len(rule.arrows):
-            arrows = arrows_at(thinned(rule.arrows, gap))
+            arrows = arrows_at(thinned(rule.arrows, ARROW_GAP * pixel))
             areas.append(Shape("arrows", Form.ARROWS, arrows, colour, 9, 0.3))
         if rule.id == selected:
             tags.append(
@@ -216,11 +216,21 @@ def _rules(learned: Learned, selected: str, gap: float) -> tuple[Shape, ...]:
     return *areas, *tags
 
 
-@lru_cache(maxsize=256)
-def _tag_place(rule: Rule) -> Floats:
-    """Return the edge's point nearest to the middle. A start or a goal often lies at an end."""
-    edge = resample(np.vstack([rule.outline, rule.outline[0]]), 0.25)
-    return rows(edge[np.argmin(np.linalg.norm(edge - edge.mean(axis=0), axis=1))])
+@lru_cache(maxsize=1)
+def _tag_places(learned: Learned, pixel: float) -> dict[Rule, Floats]:
+    """Put each number on its area's edge, clear of the others, and else nearest to the middle.
+
+    A start or a goal often lies at an end.
+    """
+    places: dict[Rule, Floats] = {}
+    for rule in learned.rules:
+        edge = resample(np.vstack([rule.outline, rule.outline[0]]), 0.25)
+        overlap = np.zeros(len(edge))
+        for taken in places.values():
+            overlap += np.maximum((TAG + 2) * pixel - np.linalg.norm(edge - taken, axis=1), 0)
+        off_middle = np.linalg.norm(edge - edge.mean(axis=0), axis=1)
+        places[rule] = rows(edge[np.lexsort((off_middle, overlap))[0]])
+    return places
 
 
 @lru_cache(maxsize=1)

@@ -1,5 +1,6 @@
 import subprocess
 import sys
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -7,6 +8,7 @@ from support.desk import AISLE, Desk
 
 from ahirl_core.robots import ANT, wheeled
 from ahirl_core.world import World
+from ahirl_high_level.learned import Learned
 from ahirl_operator import drawing
 from ahirl_operator.scene import Task
 from ahirl_operator.shapes import Form, arrowheads, arrows_along, thinned
@@ -83,3 +85,11 @@ def test_the_viewers_import_neither_mujoco_nor_torch():
 def test_crowded_arrows_are_thinned_and_a_lane_keeps_both_ways():
     lane = np.array([(x, 0, yaw) for yaw in (0, 3) for x in range(7)], float)
     assert thinned(lane, 2.5).tolist() == [[x, 0, yaw] for yaw in (0, 3) for x in (0, 3, 6)]
+
+
+def test_the_numbers_of_two_areas_never_hide_each_other():
+    scene = Desk().show_route().scene
+    scene.learned = Learned((AISLE, replace(AISLE, id="other")))
+    one, other = (each.points for each in drawing.handles(scene) if "select" in each.name)
+    pixel = drawing.bounds(scene.episode.task.world)[1].max() / drawing.VIEW_PIXELS
+    assert np.linalg.norm(one - other) > drawing.TAG * pixel
