@@ -2,11 +2,10 @@
 
 import numpy as np
 
-from ahirl_core.polylines import distances
+from ahirl_core.polylines import distances, resample
 from ahirl_core.ros import topics
 from ahirl_high_level.ros.learned import learned_of
 from ahirl_operator.gestures import DOUBLE_CLICK
-from support.watching import middle_of
 
 WAREHOUSE = "maps/warehouse/warehouse.yaml"
 SOUTH, NORTH, AISLE, NEXT_AISLE = (-5.5, -23.2), (-5.5, -2.5), (-5.5, -13.0), (2.0, -13.0)
@@ -40,27 +39,32 @@ def teach_the_warehouse(probe, run, drag, push):
         make(drag, asked().position, start)
         make(drag, asked().goal, goal)
 
+    def bend(point):
+        """Hold the route near its start, since an area's number often lies on its middle."""
+        line = resample(route(), 0.1)
+        make(drag, line[len(line) // 6], point)
+
     def passes(point, within):
         return distances(point, route()) < within
 
     set_up(SOUTH, NORTH)
     assert passes(AISLE, 2.5)
-    make(drag, middle_of(route()), NEXT_AISLE)
+    bend(NEXT_AISLE)
     make(push, "swap")
     if not passes(AISLE, 2.5):
-        make(drag, middle_of(route()), AISLE)
+        bend(AISLE)
     make(push, "accept")
     set_up(SOUTH, NORTH)  # to see that it has been learned
     if passes(AISLE, 2.5):
-        make(drag, middle_of(route()), NEXT_AISLE)
+        bend(NEXT_AISLE)
     make(push, "accept")
     counts = [len(gestures)]
 
     set_up(WEST, EAST)
     assert passes(PATCH, 1)
-    make(drag, middle_of(route()), ROUND_IT)
+    bend(ROUND_IT)
     make(push, "swap")
-    make(drag, middle_of(route()), np.add(ROUND_IT, (0, 0.8)))
+    bend(np.add(ROUND_IT, (0, 0.8)))
     make(push, "accept")
     counts.append(len(gestures) - counts[0])
     assert max(counts) <= 10
@@ -78,4 +82,4 @@ def teach_the_warehouse(probe, run, drag, push):
         rules = [rule for rule in learned_of(learned[-1]).rules if rule.kind == kind]
         assert any(distances(place, rule.outline) < 2.5 for rule in rules)
     probe.linger(1)
-    return counts
+    print(f"gestures: {counts[0]} for the aisle, and {counts[1]} for the area")

@@ -55,7 +55,7 @@ def _holds(feed: CostmapFeed, least: Floats) -> bool:
 
 def _across(evaluation: RouteEvaluation) -> Iterator[tuple[Point, Point]]:
     world, cost, found = evaluation.world, evaluation.cost, 0
-    untaught = replace(cost, rules=SiteRules())
+    untaught = replace(cost, multipliers=dict.fromkeys(world.floor_names, 1.0), rules=SiteRules())
     for ends in evaluation.ends:
         direct, best = (each.best_route(world, *ends) for each in (untaught, cost))
         if cost.score(world, direct).broken >= CROSSED > cost.score(world, best).broken:
