@@ -1,11 +1,12 @@
 """Finding the weights that best explain the evidence.
 
     objective = |weights - prior mean|^2 / 2 + sum over labels of weight * -log P(label)
-                + TREAD / 2 * sum over trodden metres of (fields' log cost - caution TRODDEN)^2
+                + TREAD / 2 * sum over trodden metres of (fields' log cost - TRODDEN)^2
                 + SIDE_PRICE * |the weight of the side to keep|
 
 Comparisons alone would raise a place's cost only as far as the taught routes need. The third term
-makes ground that is known to be good cheaper than ground that is not known.
+makes ground that people drove cheaper than the rest. Accepted routes don't count as trodden: an
+operator puts up with much, and the planner's own habits would harden.
 """
 
 import math
@@ -23,7 +24,7 @@ from ahirl_high_level.planner.cost_map import LOG_COST_RANGE, Terrain, Weights
 from ahirl_high_level.planner.evidence import Choices, Evidence
 from ahirl_high_level.planner.fields import CHANNELS, Fields
 
-TREAD, TRODDEN = 0.65, -0.6
+TREAD, TRODDEN = 0.5, -0.7
 SIDE_PRICE, SIDE_KNEE = 1.2, 0.05  # most buildings keep no side, so that weight has a Laplace prior
 SHARED_STEP = 0.3  # a weight that holds everywhere moves many routes, so it takes smaller steps
 
@@ -33,7 +34,7 @@ class Problem:
 
     def __init__(self, evidence: Sequence[Evidence], terrain: Terrain, prior: Weights) -> None:
         self.choices, self.prior = Choices(evidence), prior
-        self._design, self._good = kinds.design(terrain.floor_count), TRODDEN * terrain.caution
+        self._design = kinds.design(terrain.floor_count)
         places, metres, sizes = (
             np.concatenate([getattr(each, name) for each in evidence])
             for name in ("places", "metres", "sizes")
@@ -91,10 +92,10 @@ class Problem:
             np.zeros(habits.HABITS),
         ]
         if self._fields:
-            pull = TREAD * self._trodden * (by_place - self._good)
+            pull = TREAD * self._trodden * (by_place - TRODDEN)
             side = flat[self._ends[0] + habits.SIDE]
             size = math.hypot(side, SIDE_KNEE)
-            value += float(pull @ (by_place - self._good)) / 2 + SIDE_PRICE * size
+            value += float(pull @ (by_place - TRODDEN)) / 2 + SIDE_PRICE * size
             gradient[1] = slopes[count:] @ self._habits
             gradient[1][habits.SIDE] += SIDE_PRICE * side / size
             gradient.append(self._to_knots(slopes[count:] + pull, self._fields).ravel())

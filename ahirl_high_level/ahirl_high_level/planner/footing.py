@@ -24,11 +24,12 @@ from ahirl_high_level.planner.tubes import distances_from
 METRES = HEADING + 1  # the column of a row's weight, which is negative if it was rejected
 COLUMNS = METRES + 1
 
-VOUCHED, ALLOWED, ONCOMING, SUSPECT = 0.38, 0.3, 0.12, 0.7
+VOUCHED, ALLOWED, ONCOMING, SUSPECT = 0.28, 0.24, 0.12, 0.4
 NEAR, BESIDE, AROUND = 0.3, 0.5, 0.6  # m: the kernels' standard deviations
 NARROW, WIDE = math.radians(35), math.radians(50)  # and those over headings
 LEFT = 0.4  # m from the better route, past which a rejected one is suspect
-WELL_AWAY, WITHDRAWN = 1.0, 2.0  # m: a detour that shows a change of mind, and how far that reaches
+LONGER, FIRM = 1.03, 0.75  # times as long as the route shown; and how sure its shunned stretch was
+WELL_AWAY, WITHDRAWN = 1.5, 2.0  # m: a detour that shows a change of mind, and how far that reaches
 FARTHEST_PART = 0.6  # of a detour's width, from which the route shown counts as shunned
 CONTRADICTED = 0.6  # m within which a newer answer outweighs an older one
 
@@ -80,17 +81,11 @@ class Footing:
         stretch = shown[max(0, first - 1) : last + 2]
         if (
             away.max() < WELL_AWAY
-            or polylines.length(better) < 0.98 * polylines.length(shown)
-            or Moves(self._roadmap, pieces(stretch)).read(self.sure).mean() < 0.5
+            or polylines.length(better) < LONGER * polylines.length(shown)
+            or Moves(self._roadmap, pieces(stretch)).read(self.sure).mean() < FIRM
         ):
             return None
         return distances_from(self._roadmap, stretch) < min(FARTHEST_PART * away.max(), WITHDRAWN)
-
-    def without(self, nodes: Bools) -> Floats:
-        """Return the table with little left of the accepted routes over some nodes."""
-        rows = self._rows.copy()
-        rows[nodes[self._roadmap.nodes(rows[:, :HEADING])] & (rows[:, METRES] > 0), METRES] *= 0.1
-        return rows.ravel()
 
     def _with(self, new: Floats, erased: float) -> Floats:
         """Add rows, and take a share off the older rows that they contradict."""

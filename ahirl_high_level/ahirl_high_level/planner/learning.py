@@ -24,12 +24,12 @@ from ahirl_high_level.planner.places import Places
 # many more options than an answer to a route.
 ROUTE_WINDOW, SUBGOAL_WINDOW, BLOCK = 125, 60, 25
 ROUNDS, STEPS = 3, 7
-RENEWED = 3  # older answers whose options are searched again with each new one
+RENEWED = 6  # older answers whose options are searched again with each new one
 PROBES = 2  # draws of the weights under which a subgoal's routes are searched, besides the best
 DRAWS = 32  # over which a click's likelihood is averaged
 TRUST_RANGE = 8.0
 EMPHASIS = 2.0  # the newest answer's weight in its own fit
-CONFLICT = 0.07  # a label's log weight falls by this times the loss that a newer one puts on it
+CONFLICT = 0.02  # a label's log weight falls by this times the loss that a newer one puts on it
 REMEMBERED = 40  # surprises
 THINNING, THINNEST = 60, 16  # one foreseen click is fitted in 1 + labels // 60, and at least in 16
 
@@ -103,8 +103,10 @@ class Update:
                 places.driven = driven
         else:
             self._note_surprise(label.kind is not Kind.ACCEPTED)
-            if places and (near := places.withdraw(costs)) is not None:
-                self._evidence = [routes.outdated(each, near) for each in self._evidence]
+            if places and (near := places.withdrawn(costs)) is not None:
+                for index, each in enumerate(self._evidence):
+                    if not self._labels[each.number].kind.is_click:
+                        self._evidence[index] = routes.outdated(each, near)
             earlier = [each for each in self._labels[-8:-1] if self._is_same_task(each)]
             newest = routes.evidence(self._number, label, earlier, costs)
         if newest is None:

@@ -41,18 +41,15 @@ class Places:
         self.driven = without_rows(self.terrain, self.driven, traffic.COLUMNS, outline)
         self._answered = without_rows(self.terrain, self._answered, footing.COLUMNS, outline)
 
-    def withdraw(self, costs: CostMap) -> Bools | None:
-        """Doubt the vouched ground that a click goes out of its way to shun. Return its nodes."""
+    def withdrawn(self, costs: CostMap) -> Bools | None:
+        """Mark the nodes of any vouched ground that a click goes out of its way to shun."""
         label, known = self._label, footing.Footing(costs.roadmap, self._answered)
         if label.route is None or not label.kind.is_click:
             return None
         try:
-            nodes = known.shunned(label.route, routes.by_way_of(label, costs))
+            return known.shunned(label.route, routes.by_way_of(label, costs))
         except NoRouteError:
             return None
-        if nodes is not None:
-            self._answered = known.without(nodes)
-        return nodes
 
     def note_answer(self, costs: CostMap) -> None:
         """Record the ground that the label vouches for, or turns down."""

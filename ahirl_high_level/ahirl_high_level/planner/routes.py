@@ -27,7 +27,7 @@ MEANT = np.array([0.9, 0.1, 0.0, 0.0])  # and those of the newest answer, which 
 ODDS = 2.0
 APART = 1.5  # m from which a rival counts as wholly another route
 UNWARY = 0.25  # the share of an accepted route's margin that holds with no caution
-ACCEPTED_MARGIN, CLICKED_MARGIN, REJECTED_MARGIN = 0.2, 0.28, 0.4
+ACCEPTED_MARGIN, CLICKED_MARGIN, REJECTED_MARGIN = 0.16, 0.28, 0.4
 BY_WAY_OF = 0.3  # m: a click nearer than this to the route shown only confirms it
 SLACK, OUTSIDE = 0.3, 4.0  # m past a click's distance from the route shown, and the cost out there
 OUTDATED = 0.15  # what is left of the weight of an accepted route over withdrawn ground
@@ -41,7 +41,7 @@ def evidence(
     if label.route is None or label.kind is Kind.SKIPPED:
         return None
     accepted, measure = label.kind is Kind.ACCEPTED, costs.terrain.option
-    options = [measure(label.route, odds=ODDS, trodden=1.0)] if accepted else []
+    options = [measure(label.route, odds=ODDS)] if accepted else []
     for each in earlier if accepted else [label]:
         if each.route is not None and each.kind in (Kind.ASKED, Kind.CORRECTION):
             away = float(polylines.distances(np.array([each.point]), each.route)[0])
@@ -70,7 +70,7 @@ def renewed(known: Evidence, found: Sequence[Option], costs: CostMap) -> Evidenc
 def outdated(known: Evidence, withdrawn: Bools) -> Evidence:
     """Weaken an accepted route that crosses nodes that the operator no longer wants."""
     for option in known.options:
-        if option.trodden and option.metres @ withdrawn[option.places // DIRECTIONS] > 1.0:
+        if option.odds and option.metres @ withdrawn[option.places // DIRECTIONS] > 1.0:
             return replace(known, weight=OUTDATED * known.weight)
     return known
 
