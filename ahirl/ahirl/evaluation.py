@@ -53,7 +53,7 @@ class Evaluation:
     worlds: Worlds
     settings: Settings = field(default_factory=Settings)  # say what the policy is told
     controller: Controller | None = None  # by default, the shipped one of the worlds' robot
-    eye: CameraSensor = field(default_factory=CameraSensor)
+    camera: CameraSensor = field(default_factory=CameraSensor)
     episodes: int = 300
     seed: int = 0
     split: Split = "test"
@@ -79,7 +79,7 @@ class Evaluation:
         def plan(task: Task) -> Plan:
             if not policy.sees:  # one copy for all tasks keeps what it has worked out
                 return told.plan(task.world, task.goal)
-            briefing = replace(told.briefing, view=self.eye.look(task.world))
+            briefing = replace(told.briefing, view=self.camera.look(task.world))
             return policy.briefed(briefing).plan(task.world, task.goal)
 
         return plan

@@ -77,8 +77,10 @@ def test_training_sees_no_test_layout_and_makes_progress(tmp_path):
 )
 def test_camera_crosses_unseen_rooms(controller, sighted, conditions):
     with Run.read(sighted) as run:
-        eye, policy = CameraSensor.of(run.settings, conditions), run.policy()
-    evaluation = Evaluation(worlds=Worlds("rooms"), controller=controller, eye=eye, episodes=40)
+        sensor, policy = CameraSensor.of(run.settings, conditions), run.policy()
+    evaluation = Evaluation(
+        worlds=Worlds("rooms"), controller=controller, camera=sensor, episodes=40
+    )
     assert evaluation.score(policy)["success"] >= 0.95
 
 

@@ -111,7 +111,7 @@ def evaluate(
             worlds,
             run.settings.seed,
             controller=Controller.load(options.controller, worlds.robot),
-            eye=CameraSensor.of(run.settings),
+            camera=CameraSensor.of(run.settings),
             episodes=episodes,
             **shared,
         )

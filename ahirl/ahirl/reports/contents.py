@@ -118,7 +118,7 @@ class Contents:
         evaluation = Evaluation(
             worlds=self.worlds,
             settings=self.settings,
-            eye=CameraSensor.of(self.settings),
+            camera=CameraSensor.of(self.settings),
             episodes=TASKS,
             seed=self.settings.seed,
         )

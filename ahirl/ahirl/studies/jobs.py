@@ -58,7 +58,7 @@ class Job(Checked):
         return self.test_episodes if last else math.ceil(self.test_episodes / EARLY_SHARE)
 
     def _evaluation(
-        self, settings: Settings, controller: Controller, eye: CameraSensor, last: bool
+        self, settings: Settings, controller: Controller, camera: CameraSensor, last: bool
     ) -> Evaluation:
         return Evaluation.of(
             settings.worlds(),
@@ -66,7 +66,7 @@ class Job(Checked):
             settings=settings,
             split=self.split,
             controller=controller,
-            eye=eye,
+            camera=camera,
             episodes=self._episodes(last),
             seed=settings.seed,
             cores=1,
@@ -116,8 +116,10 @@ class Teaching(Job):
         teacher = Teacher(
             operator=self.operator, controller=controller, learner=learner, **settings.model_dump()
         )
-        eye = CameraSensor.of(settings, self.conditions)
-        early, final = (self._evaluation(settings, controller, eye, last) for last in (False, True))
+        camera = CameraSensor.of(settings, self.conditions)
+        early, final = (
+            self._evaluation(settings, controller, camera, last) for last in (False, True)
+        )
         for mark in self.marks[len(curve) :]:
             began = time.process_time()
             policy = teacher.teach(**{self.unit: mark})
@@ -153,8 +155,10 @@ class Reviewing(Job):
             settings, labels, episodes = run.settings, run.store.labels(), run.store.episodes()
         deals = [each.number for each in episodes if each.dealt]
         controller = Controller.load(robot=settings.robot_description())
-        eye, fits = CameraSensor.of(settings), Checkpoints(settings)
-        early, final = (self._evaluation(settings, controller, eye, last) for last in (False, True))
+        camera, fits = CameraSensor.of(settings), Checkpoints(settings)
+        early, final = (
+            self._evaluation(settings, controller, camera, last) for last in (False, True)
+        )
         curve = []
         for stage in STAGES:
             watched, known = round(stage * len(deals)), round(stage * len(labels))

@@ -40,7 +40,7 @@ class CameraSensor:
 
     @classmethod
     def of(cls, settings: Settings, conditions: Conditions | None = None) -> Self:
-        """Make the eye of a run's policy."""
+        """Make the sensor of a run's policy."""
         return cls(POLICIES[settings.policy].sees, settings.autoencoder, conditions)
 
     def look(self, world: World, picture: Array | None = None) -> Array | None:
