@@ -7,8 +7,10 @@ from ahirl.evaluation import Evaluation
 from ahirl_core.world import World
 from ahirl_core.worlds import Worlds
 from ahirl_high_level.briefing import Briefing
+from ahirl_high_level.planner.kinds import design
 from ahirl_high_level.planner.learning import SUBGOAL_WINDOW as WINDOW
 from ahirl_high_level.planner.learning import THINNING
+from ahirl_high_level.planner.memory import BEST, MEAN
 from ahirl_high_level.planner.policy import Planner
 from ahirl_high_level.run import Run
 from ahirl_operator.scripted import ScriptedOperator
@@ -94,3 +96,9 @@ def test_late_in_a_run_only_a_sample_of_the_foreseen_clicks_is_fitted():
     assert not Planner(0).learn([*earlier, foreseen]).memory.evidence
     assert Planner(0).learn([*earlier, foreseen, foreseen]).memory.evidence[0].weight == 2
     assert Planner(0).learn([*earlier, news]).memory.evidence[0].weight == 1
+
+
+def test_a_first_fit_in_which_walls_attract_is_left_behind(controller):
+    policy = teach(controller, 35, world="paper-fixed")
+    wall = design(0)[0]
+    assert min(wall @ policy.memory.kinds[BEST], wall @ policy.memory.kinds[MEAN]) > 3

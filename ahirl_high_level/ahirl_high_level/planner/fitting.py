@@ -79,6 +79,11 @@ class Problem:
             places[self._knots] = own_places.reshape(-1, CHANNELS)
         return Weights(kinds=own_kinds, habits=own_habits, places=places)
 
+    def objective(self, weights: Weights) -> float:
+        """Return what `solve` minimises."""
+        flat = self.flat(weights)
+        return self.loss(flat)[0] + float(np.sum((flat - self.flat(self.prior)) ** 2)) / 2
+
     def loss(self, flat: Floats) -> tuple[float, Floats]:
         """Return the objective but for its prior, and its gradient."""
         costs, by_place = self._costs(flat)

@@ -135,6 +135,13 @@ class Update:
         harm = np.maximum(problem.losses(best) - problem.losses(before), 0)[:-1]
         for index, each in enumerate(np.exp(-CONFLICT * harm).tolist()):
             self._evidence[index] = replace(older[index], weight=older[index].weight * each)
+        self._keep(problem, best)
+        # Steps from the prior can settle where walls attract. The marginals' grid sees past that.
+        mean = replace(best, kinds=self._kinds[MEAN].copy())
+        if self._label.route is None and problem.objective(mean) < problem.objective(best):
+            self._keep(problem, problem.solve(mean, STEPS))
+
+    def _keep(self, problem: Problem, best: Weights) -> None:
         self._kinds[BEST], self._habits[BEST] = best.kinds, best.habits
         if self._places:
             self._places.table[BEST] = best.places
