@@ -72,12 +72,12 @@ class RouteEvaluation:
 
         return list(map(draw, range(self.pairs)))
 
-    def routes(self, policy: Policy) -> list[Floats]:
-        """Return the route that a policy plans for each pair, as rows of x and y."""
+    def routes(self, policy: Policy, ends: Sequence[tuple[Point, Point]] = ()) -> list[Floats]:
+        """Return the route that a policy plans for each pair, or of `ends`, as rows of x and y."""
         robot, briefed = self.worlds.robot, policy.briefed(self.settings.briefing(self.worlds))
         return [
             briefed.plan(self.world, goal).route(robot.standing((x, y, 0.0)), np.zeros(robot.nv))
-            for (x, y), goal in self._counted("planning")
+            for (x, y), goal in ends or self._counted("planning")
         ]
 
     @cached_property

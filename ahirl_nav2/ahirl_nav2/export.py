@@ -19,7 +19,7 @@ from ahirl_high_level.policy import Policy
 from ahirl_high_level.rule_finding import learned_by
 from ahirl_high_level.settings import Settings
 from ahirl_nav2.building import check_policy
-from ahirl_nav2.mask import TITLES, Grading, Nav2Planner, laid_on, undirected
+from ahirl_nav2.mask import TITLES, Grading, Nav2Planner, firmed, laid_on, undirected
 
 _HOW = """\
 # Serves AHIRL's mask to Nav2. Merge the last two sections into your Nav2 parameters, and keep any
@@ -49,6 +49,8 @@ class Export:
             self._source = read_map(Path(settings.world))[0]
         self._scale, costs = settings.scale, self._policy.cost_map(world)
         cost = undirected(costs.cost if clearance else costs.preference)
+        self._taught = Grading.of(planner, cost[costs.roadmap.open])
+        cost = firmed(cost, 1.0 if clearance else self._taught.dearest)  # walls are no such area
         self.grading = Grading.of(planner, cost[costs.roadmap.open])
         self.mask = laid_on(self._source, self._scale, costs.roadmap, self.grading.values(cost))
         learned = learned_by(self._policy, world, [])
@@ -74,9 +76,12 @@ class Export:
             text = "{:.2g} times plain floor (90% interval {:.2g} to {:.2g})"
             said = text.format(*floors[name]) if name in floors else "never taught"
             yield f"floor {name}: {said}"
-        for name, cost in ("areas to avoid", grading.dearest), ("lanes", grading.cheapest):
+        for name, cost, graded in (
+            ("areas to avoid", self._taught.dearest, grading.dearest),
+            ("lanes", self._taught.cheapest, grading.cheapest),
+        ):
             if cost != 1:
-                held = f"{grading.held(cost):.2g} for {TITLES[grading.planner]}"
+                held = f"{grading.held(graded):.2g} for {TITLES[grading.planner]}"
                 yield f"{name}: {cost:.2g} times plain floor as taught, and {held} with this mask"
         if self._lost.rules or self._lost.side:
             yield f"{self._lost.summary} A mask holds no direction; nav2.launch.py does"

@@ -20,6 +20,7 @@ TITLES = {"navfn": "NavFn", "smac": "Smac 2D"}
 HIGHEST = 99  # 100 would be lethal
 INDIFFERENT = 1.2  # a cost within this factor of plain floor's counts as plain
 LEAST_AREA = 1.5  # m², under which cheap floor is no lane
+SHUNNED, FIRM = 2.0, 10.0  # the cost from which there is an area to avoid, and what it is raised to
 MULTIPLIERS = 2, 20  # Nav2's usual k, and the greatest that is written
 
 
@@ -70,6 +71,17 @@ class Grading:
     def held(self, cost: float) -> float:
         """Return what is left of one cost once the planner has read the mask."""
         return float(self.charged(self.values(np.array([cost])))[0])
+
+
+def firmed(costs: Floats, dearest: float) -> Floats:
+    """Raise the areas to avoid, which are what costs at least the square root of `dearest`.
+
+    Clicks show only the least cost that makes AHIRL go round. A planner that weighs walls
+    differently would cut across at that cost.
+    """
+    if dearest < SHUNNED:
+        return costs
+    return np.where(costs >= math.sqrt(dearest), np.maximum(costs, FIRM), costs)
 
 
 def undirected(cost: Floats) -> Floats:

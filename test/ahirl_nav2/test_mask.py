@@ -6,7 +6,7 @@ from support.costmaps import HALL
 
 from ahirl_core.map_server import UNKNOWN, OccupancyMap
 from ahirl_core.roadmap import Roadmap
-from ahirl_nav2.mask import Grading, laid_on, undirected
+from ahirl_nav2.mask import Grading, firmed, laid_on, undirected
 
 
 def charge(grading, cost):
@@ -53,3 +53,9 @@ def test_unknown_space_stays_unknown():
     mask = laid_on(OccupancyMap(pixels, 0.05, (0, 0, 0)), 1.0, roadmap, values)
     assert ((mask.values == UNKNOWN) == (pixels == UNKNOWN)).all()
     assert mask.at(np.array([[5.9, 1], [6.1, 1]])).tolist() == [0, 50]
+
+
+def test_only_a_clear_area_to_avoid_is_raised():
+    costs = np.array([0.7, 1.0, 1.5, 2.5, 4.0, 15.0])
+    assert firmed(costs, 4.0).tolist() == [0.7, 1.0, 1.5, 10.0, 10.0, 15.0]
+    assert firmed(costs[:3], 1.5).tolist() == [0.7, 1.0, 1.5]

@@ -33,7 +33,7 @@ def measure(run: Path, **rules: str) -> dict[str, Any]:
             settings, policy = opened.settings, opened.policy()
         ends = list(_across(evaluation))
         feed = CostmapFeed(robot.node, lambda: None)
-        result: dict[str, Any] = {}
+        result = {"ahirl": _crossings(evaluation, evaluation.routes(policy, ends))}
         planners: list[Nav2Planner | None] = [None, "navfn", "smac"]
         for planner in planners:
             file, params, least = robot.folder / "mask.yaml", None, np.zeros(1)
@@ -43,10 +43,13 @@ def measure(run: Path, **rules: str) -> dict[str, Any]:
             with robot.running(map_of(evaluation), (*ends[0][0], 0.0), mask=params):
                 robot.wait(partial(_holds, feed, least), "the mask to reach the costmap")
                 paths = [path_of(robot.plan("nav2", *each)) for each in ends]
-            inside = [evaluation.cost.score(evaluation.world, path).broken for path in paths]
-            crossed = sum(metres >= CROSSED for metres in inside)
-            result[planner or "navfn_with_no_mask"] = {"plans": len(ends), "crossed": crossed}
+            result[planner or "navfn_with_no_mask"] = _crossings(evaluation, paths)
     return result
+
+
+def _crossings(evaluation: RouteEvaluation, paths: list[Floats]) -> dict[str, int]:
+    inside = [evaluation.cost.score(evaluation.world, path).broken for path in paths]
+    return {"plans": len(paths), "crossed": sum(metres >= CROSSED for metres in inside)}
 
 
 def _holds(feed: CostmapFeed, least: Floats) -> bool:
