@@ -13,6 +13,7 @@ from ahirl_core.arrays import Array, Floats, Point, as_numbers
 from ahirl_core.errors import InputError
 from ahirl_core.map_files import load_world
 from ahirl_core.tasks import Task
+from ahirl_core.threads import one_blas_thread
 from ahirl_core.world import World
 from ahirl_high_level.briefing import Briefing
 from ahirl_high_level.pilot import Pilot
@@ -53,6 +54,7 @@ class Agent:
             control = Controller.load(controller, settings.robot_description())
             return cls(opened.policy(), control, settings)
 
+    @one_blas_thread
     def route(
         self,
         start: Sequence[float] | Floats,
@@ -68,6 +70,7 @@ class Agent:
         Task.between(world, pose, end, self.robot)  # says why, if there is no route
         return self._plan(world, end).route(self.robot.standing(pose), np.zeros(self.robot.nv))
 
+    @one_blas_thread
     def reset(
         self,
         world: World | Path | str,

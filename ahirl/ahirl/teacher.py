@@ -13,6 +13,7 @@ from ahirl.options import Teach
 from ahirl_active.selector import Selector
 from ahirl_core.arrays import Point, as_numbers
 from ahirl_core.errors import InputError, warn_once
+from ahirl_core.threads import one_blas_thread
 from ahirl_core.world import World
 from ahirl_core.worlds import Worlds
 from ahirl_high_level.actions import (
@@ -100,6 +101,7 @@ class Teacher:
         while request := self.request():
             yield request
 
+    @one_blas_thread
     def request(self) -> Ask | None:
         """Go on until the operator is asked, and return that request, or None at the end."""
         while not isinstance(action := self.dagger.next(), Ask | Finish):
@@ -131,6 +133,7 @@ class Teacher:
         """The policy of the labels so far."""
         return self.learner.policy.result().briefed(self.dagger.briefing)
 
+    @one_blas_thread
     def teach(self, *, labels: int | None = None, episodes: int | None = None) -> Policy:
         """Let the operator answer to the end, or pause at so many labels or episodes in all."""
         if labels is None and episodes is None and not self.dagger.has_limit:

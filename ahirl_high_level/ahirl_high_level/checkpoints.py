@@ -14,6 +14,7 @@ from safetensors.numpy import load, save
 from ahirl_core.errors import InputError, describe
 from ahirl_core.outputs import write_atomically
 from ahirl_core.progress import progress_bar
+from ahirl_core.threads import one_blas_thread
 from ahirl_high_level.labels import Label
 from ahirl_high_level.policies import POLICIES
 from ahirl_high_level.policy import Policy
@@ -62,6 +63,7 @@ class Checkpoints:
         self._labels: list[Label] = []
         self._keys = [_digest(f"{self._name} {self._kind.version} {self._seed}".encode())]
 
+    @one_blas_thread
     def fit(self, labels: Sequence[Label]) -> Policy:
         """Return the policy of these labels, starting from the nearest checkpoint."""
         self._follow(labels)

@@ -6,6 +6,7 @@ from dataclasses import replace
 from typing import TypeVar
 
 from ahirl_core.errors import InputError
+from ahirl_core.threads import one_blas_thread
 from ahirl_high_level.checkpoints import Checkpoints
 from ahirl_high_level.labels import Label
 from ahirl_high_level.policy import Policy
@@ -63,7 +64,7 @@ class Learner:
     def then(self, work: Callable[[Policy], T]) -> Future[T]:
         """Apply `work` to the policy of the labels as they are now."""
         policy = self.policy
-        return self._worker.submit(lambda: work(policy.result()))
+        return self._worker.submit(lambda: one_blas_thread(work)(policy.result()))
 
     def before_last(self) -> Policy:
         """Return the policy as it was before the last label. It waits for the fits."""

@@ -8,9 +8,10 @@ import numpy as np
 import torch
 
 from ahirl_core.arrays import Floats
+from ahirl_core.threads import one_blas_thread
 from ahirl_low_level.adam import Adam
 from ahirl_low_level.perceptron import Perceptron
-from ahirl_low_level.threads import one_blas_thread, one_thread
+from ahirl_low_level.threads import one_thread
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -48,13 +49,13 @@ class DDPG:
         self.target_actor, self.target_critic = self.actor.copy(), self.critic.copy()
         self._adams = [Adam.of([torch.from_numpy(n.weights)]) for n in (self.actor, self.critic)]
 
-    @one_blas_thread()
+    @one_blas_thread
     def act(self, observation: Floats) -> Floats:
         """Return the actor's action, without exploration."""
         return np.tanh(self.actor(observation))
 
     @one_thread()
-    @one_blas_thread()
+    @one_blas_thread
     def learn(self, transitions: Transitions, batch: int, pace: float = 1.0) -> None:
         """Update on each batch in turn, at `pace` times the learning rates."""
         settings, fields = self.settings, [np.asarray(each, np.float32) for each in transitions]

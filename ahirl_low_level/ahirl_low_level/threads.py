@@ -1,11 +1,9 @@
-"""Running torch or numpy on one thread, without changing the caller's own setting."""
+"""Running torch on one thread, without changing the caller's own setting."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from functools import cache
 
 import torch
-from threadpoolctl import ThreadpoolController
 
 
 @contextmanager
@@ -20,15 +18,3 @@ def one_thread() -> Iterator[None]:
         yield
     finally:
         torch.set_num_threads(before)
-
-
-@contextmanager
-def one_blas_thread() -> Iterator[None]:
-    """Do the same for numpy's matrix products, whose idle threads would spin."""
-    with _blas().limit(limits=1):
-        yield
-
-
-@cache
-def _blas() -> ThreadpoolController:
-    return ThreadpoolController().select(user_api="blas")  # finding them takes a millisecond
