@@ -11,9 +11,8 @@ from ahirl_high_level.planner.fields import Fields
 from ahirl_high_level.planner.forgetting import without_area, without_rows
 from ahirl_high_level.planner.memory import Building, Memory
 
-WARIER, BOLDER = 0.2, 0.1  # the steps by which caution rises and falls
+WARIER = 0.2  # the step by which caution rises
 DETOUR = 1.03  # of the shortest way's hand-set cost, over which a click leads out of the way
-SAVING = 0.88  # of the shown route's hand-set cost, under which a click saves a detour
 SUBGOAL_VOUCHES = 0.5  # for the way to it, beside an accepted route
 
 
@@ -74,7 +73,10 @@ class Places:
 
 
 def _caution(before: float, label: Label, roadmap: Roadmap) -> float:
-    """Raise it for a click that leads out of the way, and lower it for one that saves a detour."""
+    """Raise it for a click that leads out of the way.
+
+    It never falls: a click that saves a detour is as common where there are rules as where not.
+    """
     if label.kind is Kind.TRIP:
         return 1.0
     if label.route is None or not label.kind.is_click:
@@ -86,6 +88,4 @@ def _caution(before: float, label: Label, roadmap: Roadmap) -> float:
     except NoRouteError:
         return before
     through = found.total(label.position) + found.total(label.goal)
-    if through < SAVING * found.cost_of(label.route):
-        return max(0.0, before - BOLDER)
     return min(1.0, before + WARIER) if through > DETOUR * direct else before

@@ -42,7 +42,7 @@ class Recognition(NamedTuple):
 class Planner(Policy):
     """The posterior over what an operator wants, and routes under its mean."""
 
-    version = 5
+    version = 6
     uses_velocity = False
     learns_routes = True
 
