@@ -9,7 +9,8 @@ the opposite direction, a node has three strengths:
 
 It is of the first kind whose strength stands out: at least half of the strongest on the map, with
 that bar kept within `BARS`. The learner raises a cost only as far as its routes need, so a fixed
-bar would hide a rule that a few clicks have taught.
+bar would hide a rule that a few clicks have taught. A cost fades toward a rule's edge, so an area
+takes in its fringe too.
 """
 
 import math
@@ -32,6 +33,7 @@ from ahirl_high_level.policy import Policy
 
 BARS = {RuleKind.ONE_WAY: (1.4, 2.5), RuleKind.AVOID: (1.15, 2.0), RuleKind.LANE: (1.35, 1.6)}
 SHUNNED = 1.1  # times untaught floor, under which a way back was never turned down
+FRINGE = 0.75  # of the bar, down to which an area spreads
 LEAST_AREA = 1.5  # m², under which a patch is not shown
 MOST_RULES = 60  # of each kind; the largest are kept
 SURE = 0.8  # the median uncertainty under which a rule counts as sure
@@ -107,7 +109,11 @@ def _areas(roadmap: Roadmap, ahead: Floats) -> Iterator[_Area]:
         (RuleKind.LANE, -along.min(axis=1), axis),
     ):
         bar = np.clip(strength[free].max(initial=0) / 2, *np.log(BARS[kind]))
-        for rows, cols in _patches((free & (strength >= bar)).reshape(roadmap.shape)):
+        core, fringe = (
+            (free & (strength >= least)).reshape(roadmap.shape)
+            for least in (bar, max(FRINGE * bar, math.log(BARS[kind][0])))
+        )
+        for rows, cols in _patches(ndimage.binary_propagation(core, mask=fringe)):
             nodes = rows * roadmap.shape[1] + cols
             free[nodes] = False
             yield _Area(kind, rows, cols, strength[nodes], heading[nodes])

@@ -75,7 +75,10 @@ def test_a_few_gestures_show_as_an_area_to_avoid_with_its_labels(hall):
 
 def test_a_few_gestures_show_as_a_one_way_stretch(hall):
     (rule,) = taught(hall, (EAST, NORTH, WEST), (WEST, SOUTH, EAST))(SOUTH)
-    assert rule.kind is RuleKind.ONE_WAY and np.median(np.cos(rule.arrows[:, 2])) > 0.7
+    assert rule.kind is RuleKind.ONE_WAY
+    # The gestures go round the block, so the stretch may too.
+    south = rule.arrows[np.hypot(*(rule.arrows[:, :2] - SOUTH).T) < 2.5]
+    assert len(south) and np.cos(south[:, 2]).min() > 0.7
 
 
 def test_an_untaught_planner_has_no_rules(hall):
