@@ -2,6 +2,7 @@
 
 import math
 import shutil
+import signal
 
 import numpy as np
 import pytest
@@ -109,6 +110,21 @@ def test_each_gesture_makes_one_label(processes, probe, tmp_path):
     rviz.choose("Finish")
     stack.finish()
     assert len(stored_labels(tmp_path / "run")) == 4
+
+
+def test_a_double_click_is_one_click_however_late_its_second_half_is_read(processes, probe):
+    stack, run = processes.ahirl(*TEACH), Run(probe)
+    request, rviz = run.request(), RvizClient(probe)
+    rviz.reads("Your turn")
+    rviz.click((0.5, 0.5))
+    probe.wait(lambda: run.notices, "a refusal")
+    stack.send_signal(signal.SIGSTOP)
+    rviz.click((0.5, 0.5))
+    probe.linger(2 * DOUBLE_CLICK)
+    stack.send_signal(signal.SIGCONT)
+    rviz.click(run.spot(request.position))
+    probe.wait(lambda: any(notice.id and not notice.refused for notice in run.notices), "an answer")
+    assert len({notice.id for notice in run.notices if notice.refused}) == 1
 
 
 def test_pausing_correcting_and_other_clients(processes, probe):

@@ -24,6 +24,7 @@ from ahirl_operator.actions import Action, offered
 from ahirl_operator.ros import controls
 from ahirl_operator.ros.marker_server import MarkerServer
 from ahirl_operator.ros.scenery import RULES, SCENE, WALLS, Scenery
+from ahirl_operator.ros.stopwatch import Stopwatch
 from ahirl_operator.ros.viewer import Viewer
 from ahirl_operator.shapes import Form, Shape, circle
 
@@ -52,7 +53,7 @@ class MarkersNode(Viewer):
         self._walls = self.advertise(WALLS)
         self._world: World | None = None  # whose walls were sent
         self._server = MarkerServer(self, self._controls, self._on_feedback)
-        self._menu = controls.Menu()
+        self._menu, self._stopwatch = controls.Menu(), Stopwatch(self, gestures.DOUBLE_CLICK)
         self._made: dict[str, tuple[object, InteractiveMarker]] = {}  # with what each is made of
         self._watchers, self._updated_at = 0, 0.0
         self._floor_chosen: bool | None = None
@@ -178,17 +179,18 @@ class MarkersNode(Viewer):
         if event == Feedback.KEEP_ALIVE or (event == Feedback.POSE_UPDATE and not held):
             return
         self.changed()
+        now = self._stopwatch.read()
         if name not in controls.HEIGHTS:
             raise InputError(f"there is no marker {name!r:.40}")
         if event == Feedback.MENU_SELECT:
             self.gestures.cancel(hand)
             self._on_menu(feedback.menu_entry_id)
         elif name == controls.PANEL:
-            self._on_button(feedback)
+            self._on_button(feedback, now)
         elif event == Feedback.MOUSE_DOWN:
-            self._on_press(feedback)
+            self._on_press(feedback, now)
         elif event == Feedback.BUTTON_CLICK and name not in controls.DRAGGED:
-            self.gestures.release(hand, self._cursor(feedback))
+            self.gestures.release(hand, self._cursor(feedback), time=now)
         elif held:
             (x, y), offset = (
                 self._spot(feedback.header, feedback.pose.position),
@@ -197,10 +199,10 @@ class MarkersNode(Viewer):
             if event == Feedback.POSE_UPDATE:
                 self.gestures.move(hand, (x + offset[0], y + offset[1]))
             elif event == Feedback.MOUSE_UP:
-                self.gestures.release(hand, (x + offset[0], y + offset[1]))
+                self.gestures.release(hand, (x + offset[0], y + offset[1]), time=now)
                 self._made.pop(name, None)  # sent anew, it goes back to its place
 
-    def _on_press(self, feedback: Feedback) -> None:
+    def _on_press(self, feedback: Feedback, now: float) -> None:
         name, hand, cursor = feedback.marker_name, feedback.client_id, self._cursor(feedback)
         if name in controls.DRAGGED:
             x, y = self._spot(feedback.header, feedback.pose.position)
@@ -210,9 +212,10 @@ class MarkersNode(Viewer):
                 self._offsets[hand] = cursor[0] - x, cursor[1] - y
         handle = {controls.FLOOR: "", controls.TAGS: feedback.control_name}.get(name, name)
         if cursor:
-            self.gestures.press(hand, cursor, handle, slop=SLOP * layout.of(self.scene).pixel)
+            slop = SLOP * layout.of(self.scene).pixel
+            self.gestures.press(hand, cursor, handle, slop=slop, time=now)
 
-    def _on_button(self, feedback: Feedback) -> None:
+    def _on_button(self, feedback: Feedback, now: float) -> None:
         """Closing a menu sends a click with no press."""
         hand, name = feedback.client_id, feedback.control_name
         if feedback.event_type == Feedback.MOUSE_DOWN:
@@ -221,7 +224,7 @@ class MarkersNode(Viewer):
             feedback.event_type == Feedback.BUTTON_CLICK
             and self._buttons_down.pop(hand, "") == name
         ):
-            self.gestures.choose(name, hand)
+            self.gestures.choose(name, hand, time=now)
 
     def _on_menu(self, entry: int) -> None:
         if not (name := self._menu.name_of(entry)):
