@@ -1,5 +1,5 @@
 # The install without ROS. Each target sets up what it needs.
-PYTHON ?= python3
+PYTHON ?= python$(shell cat .python-version)
 BIN := .venv/bin
 BUILD_INPUTS := pyproject.toml $(wildcard ahirl_msgs/msg/*.msg)
 
@@ -8,8 +8,11 @@ BUILD_INPUTS := pyproject.toml $(wildcard ahirl_msgs/msg/*.msg)
 
 setup: .venv/installed
 
-.venv/installed: $(BUILD_INPUTS)
-	$(PYTHON) -m venv .venv
+# An environment can't change its Python, so a new version starts it afresh.
+.venv/pyvenv.cfg: .python-version
+	$(PYTHON) -m venv --clear .venv
+
+.venv/installed: .venv/pyvenv.cfg $(BUILD_INPUTS)
 	$(BIN)/pip install --disable-pip-version-check --editable ".[dev]"
 	touch $@
 

@@ -2,14 +2,12 @@
 
 from importlib.metadata import entry_points
 from pkgutil import resolve_name
-from typing import Generic, TypeVar, cast
+from typing import cast
 
 from ahirl_core.errors import InputError
 
-T = TypeVar("T")
 
-
-class Registry(Generic[T]):
+class Registry[T]:
     """Imports a method only when it is asked for. Others join through `ahirl.KIND` entry points."""
 
     def __init__(self, kind: str, **builtin: str) -> None:

@@ -8,7 +8,7 @@ import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -23,8 +23,6 @@ MAX_CELLS = 32_000_000  # a finer map's cells are merged until they are no more
 MAX_FLOOR_TYPES = 52
 MAX_COORDINATE = 1e7  # m: holds UTM coordinates
 WALL_HEIGHT = 2.0
-
-T = TypeVar("T")
 
 
 @dataclass(frozen=True, eq=False)
@@ -101,7 +99,7 @@ class World:
         floors = _resample(self.floors, 1, merge, outside=0)
         return World(walls, self.cell * merge, self.origin, floors, self.floor_names)
 
-    def derived(self, key: object, make: Callable[[], T]) -> T:
+    def derived[T](self, key: object, make: Callable[[], T]) -> T:
         """Return something that follows from this world, and keep it for as long as the world."""
         kept: dict[object, Any] = vars(self).setdefault("_derived", {})
         value: T = kept[key] if key in kept else kept.setdefault(key, make())

@@ -3,7 +3,6 @@
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import replace
-from typing import TypeVar
 
 from ahirl_core.errors import InputError
 from ahirl_core.threads import one_blas_thread
@@ -13,8 +12,6 @@ from ahirl_high_level.policy import Policy
 from ahirl_high_level.store import Store
 
 FRESH = 200  # labels whose mazes keep what was worked out about them
-
-T = TypeVar("T")
 
 
 class Learner:
@@ -61,7 +58,7 @@ class Learner:
             self._ignored_from = episode
             self.policy = self._fit()
 
-    def then(self, work: Callable[[Policy], T]) -> Future[T]:
+    def then[T](self, work: Callable[[Policy], T]) -> Future[T]:
         """Apply `work` to the policy of the labels as they are now."""
         policy = self.policy
         return self._worker.submit(lambda: one_blas_thread(work)(policy.result()))

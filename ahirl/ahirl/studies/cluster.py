@@ -4,7 +4,7 @@ import logging
 import os
 import socket
 from collections.abc import Callable, Iterator, Sequence
-from typing import Any, TypeVar
+from typing import Any
 from urllib.parse import urlsplit
 
 from ahirl_core.errors import InputError, describe
@@ -12,10 +12,8 @@ from ahirl_core.errors import InputError, describe
 RETRIES = 10  # of a job whose worker dies
 PATIENCE = 5.0  # s for the cluster to answer
 
-T = TypeVar("T")
 
-
-def on_cluster(address: str, work: Callable[..., T], arguments: Sequence[Any]) -> Iterator[T]:
+def on_cluster[T](address: str, work: Callable[..., T], arguments: Sequence[Any]) -> Iterator[T]:
     """Join the cluster, and return the results of `work(each)` as they come."""
     os.environ.setdefault("RAY_USAGE_STATS_ENABLED", "0")
     try:
@@ -34,7 +32,7 @@ def on_cluster(address: str, work: Callable[..., T], arguments: Sequence[Any]) -
     return _results(ray, work, arguments)
 
 
-def _results(ray: Any, work: Callable[..., T], arguments: Sequence[Any]) -> Iterator[T]:
+def _results[T](ray: Any, work: Callable[..., T], arguments: Sequence[Any]) -> Iterator[T]:
     try:
         task = ray.remote(num_cpus=1, max_retries=RETRIES)(work)
         pending = [task.remote(each) for each in arguments]

@@ -25,7 +25,6 @@ from ahirl_high_level.networks.ensemble import (
     MEMBERS,
     Ensemble,
     Schedule,
-    T,
     apply_layer,
     draw_layer,
 )
@@ -105,7 +104,7 @@ class DirectionNetwork(Ensemble):
         return weights | draw_layer(rng, "score", WIDTH, 1, gain=0.1)
 
     @classmethod
-    def forward(cls, weights: Mapping[str, T], x: T) -> T:
+    def forward[T: (Tensor, Array)](cls, weights: Mapping[str, T], x: T) -> T:
         """Turn [member or 1, robot, direction, input] into scores [member, robot, direction]."""
         robots, means = x.shape[1], torch.from_numpy(_MEANS) if isinstance(x, Tensor) else _MEANS
         for layer in range(LAYERS):

@@ -4,7 +4,7 @@ from abc import abstractmethod
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
-from typing import ClassVar, Self, TypeVar
+from typing import ClassVar, Self
 
 import numpy as np
 import torch
@@ -20,8 +20,6 @@ from ahirl_low_level.threads import one_thread
 MEMBERS = 5
 POOL = 512  # labels that take part in one fit, however many there are
 _MOMENTS = ("first", "second")  # of Adam
-
-T = TypeVar("T", Tensor, Array)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -104,7 +102,7 @@ def draw_layer(
     }
 
 
-def apply_layer(weights: Mapping[str, T], name: str, x: T) -> T:
+def apply_layer[T: (Tensor, Array)](weights: Mapping[str, T], name: str, x: T) -> T:
     """Apply each member's layer to rows given as [member, row, input], or [row, input] for all."""
     return x @ weights[f"{name}.weight"] + weights[f"{name}.bias"]
 

@@ -12,7 +12,7 @@ from ahirl_core.robots import ANT
 from ahirl_core.seeds import stream
 from ahirl_core.world import World
 from ahirl_high_level.labels import Label
-from ahirl_high_level.networks.ensemble import Ensemble, Schedule, T, apply_layer, draw_layer
+from ahirl_high_level.networks.ensemble import Ensemble, Schedule, apply_layer, draw_layer
 from ahirl_high_level.policy import Plan
 from ahirl_high_level.vision.views import LATENT, view_of
 
@@ -47,7 +47,7 @@ class Mlp(Ensemble):
         return state
 
     @classmethod
-    def forward(cls, weights: Mapping[str, T], x: T) -> T:
+    def forward[T: (Tensor, Array)](cls, weights: Mapping[str, T], x: T) -> T:
         """Return the subgoal's offset for inputs given as [member, robot, input]."""
         for layer in range(len(HIDDEN) + 1):
             x = apply_layer(weights, str(layer), x.clip(min=0) if layer else x)

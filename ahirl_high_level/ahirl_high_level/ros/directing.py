@@ -3,7 +3,7 @@
 import time
 from collections import OrderedDict
 from collections.abc import Callable
-from typing import Any, Generic, TypeVar
+from typing import Any
 
 import numpy as np
 from builtin_interfaces.msg import Time
@@ -27,10 +27,8 @@ ANSWERS_KEPT = 1000
 STUCK = 1.0  # s with no answer, after which an action is sent again
 FAREWELL = 0.3  # s for which the last messages may still be sent again
 
-D = TypeVar("D", bound=Director)
 
-
-class Directing(GraphNode, Generic[D]):
+class Directing[D: Director](GraphNode):
     """A subclass opens its run, and then calls `direct`."""
 
     def given_settings(self) -> dict[str, Any]:

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import fields
 from functools import partial
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 from nav_msgs.msg import Path
@@ -22,8 +22,6 @@ from ahirl_operator.scene import Choice, Playback, Progress, Request, Scene, Tas
 
 CANDIDATES_SHOWN, BEAMS_SHOWN = 200, 360
 LONGEST_LINE = 50_000.0  # m
-
-T = TypeVar("T", Progress, Playback)
 
 
 def feed(node: GraphNode, scene: Scene, changed: Callable[[], None]) -> None:
@@ -152,7 +150,7 @@ def _line(values: Any, what: str) -> Floats:
     return line
 
 
-def _copy(kind: type[T], message: Any) -> T:
+def _copy[T: (Progress, Playback)](kind: type[T], message: Any) -> T:
     """Make a record of those fields of a message that it has."""
     values: dict[str, Any] = {field.name: getattr(message, field.name) for field in fields(kind)}
     lists: dict[str, Any] = {
