@@ -30,7 +30,7 @@ def sketch(
     With `scan`, the floor that the lidar sees is tinted.
     """
     world, size = task.world, SIZE * _FINE
-    span = min(SPAN, world.extent.max())
+    span = min(SPAN, float(world.extent.max()))
     scale, spare = size / span, world.extent - span
     centred = world.to_grid(qpos[:2]) - span / 2
     corner = np.where(spare > 0, np.clip(centred, 0, np.maximum(spare, 0)), spare / 2)

@@ -77,7 +77,8 @@ class Footing:
         """
         shown = polylines.resample(route, SPACING)
         away = polylines.distances(shown, better)
-        first, last = np.flatnonzero(away >= FARTHEST_PART * away.max())[[0, -1]]
+        near = FARTHEST_PART * float(away.max())
+        first, last = np.flatnonzero(away >= near)[[0, -1]]
         stretch = shown[max(0, first - 1) : last + 2]
         if (
             away.max() < WELL_AWAY
@@ -85,7 +86,7 @@ class Footing:
             or Moves(self._roadmap, pieces(stretch)).read(self.sure).mean() < FIRM
         ):
             return None
-        return distances_from(self._roadmap, stretch) < min(FARTHEST_PART * away.max(), WITHDRAWN)
+        return distances_from(self._roadmap, stretch) < min(near, WITHDRAWN)
 
     def _with(self, new: Floats, erased: float) -> Floats:
         """Add rows, and take a share off the older rows that they contradict."""

@@ -46,7 +46,7 @@ def evidence(
         if each.route is not None and each.kind in (Kind.ASKED, Kind.CORRECTION):
             away = float(polylines.distances(np.array([each.point]), each.route)[0])
             if accepted:
-                away = min(away, polylines.distances(each.route, label.route).max())
+                away = min(away, float(polylines.distances(each.route, label.route).max()))
             if away > BY_WAY_OF:
                 options.append(measure(each.route, margin=REJECTED_MARGIN * min(1, away / APART)))
     options += search(label, costs)

@@ -85,7 +85,7 @@ def _train_paper(pictures: Tensor, schedule: Schedule) -> Autoencoder:
 
 def _train_spatial(pictures: Tensor, schedule: Schedule) -> Autoencoder:
     """Each picture goes in evenly dimmed and tinted, and has to come out as it was."""
-    model = SpatialAutoencoder().to(memory_format=torch.channels_last)  # type: ignore[call-overload]
+    model = SpatialAutoencoder().to(memory_format=torch.channels_last)
     optimizer = torch.optim.Adam(model.parameters(), schedule.rate, (0.9, 0.99), fused=True)
     for batch, done in _batches(pictures, schedule):
         optimizer.param_groups[0]["lr"] = schedule.rate * min(20 * done + 0.01, 1 - done)
