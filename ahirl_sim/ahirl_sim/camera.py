@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
@@ -170,6 +171,10 @@ def _boxes(world: World) -> list[tuple[Floats, Floats, Floats]]:
 
 
 def _open_context() -> Any:
+    # Triton comes with torch's CUDA build, whose optimisers import it. Loaded after Mesa's LLVM, it
+    # crashes the process.
+    with suppress(ImportError):
+        import triton  # noqa: F401
     try:
         from mujoco.egl import GLContext  # fails where there is no OpenGL
 

@@ -118,6 +118,16 @@ def test_a_network_tells_two_mazes_apart_by_its_view_alone(name):
         assert plan.subgoal(each.qpos, each.qvel) == pytest.approx(each.point, abs=0.7)
 
 
+def test_torch_can_train_in_a_process_that_opened_the_camera_first():
+    program = """
+from ahirl_sim import camera
+camera.check_available()
+import torch
+print(type(torch.optim.Adam([torch.zeros(1)])).__name__)
+"""
+    assert subprocess.check_output([sys.executable, "-c", program], text=True) == "Adam\n"
+
+
 def test_with_no_opengl_only_the_camera_is_refused(taught, sighted):
     def evaluate(run):
         command = [sys.executable, "-m", "ahirl", "eval", run, "--episodes", "1"]
