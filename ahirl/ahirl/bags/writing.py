@@ -3,6 +3,7 @@
 import time
 from collections import Counter
 from collections.abc import Mapping
+from contextlib import ExitStack
 from itertools import count
 from pathlib import Path
 
@@ -34,25 +35,16 @@ class BagWriter:
     def __init__(self, folder: Path, topics: Mapping[str, Topic]) -> None:
         """`topics` go by their full names."""
         self._path, self._topics = folder / f"{folder.name}_0.mcap", topics
-        self._file = self._path.open("xb")
-        self._writer = Writer(self._file, use_chunking=False, enable_data_crcs=True)
-        self._writer.start(profile="ros2")
         self._counts: Counter[str] = Counter()
         self._first = self._last = 0
         self._offers = {name: _offer(topic) for name, topic in topics.items()}
-        schemas = {
-            kind: self._writer.register_schema(
-                catalog.type_name(kind), "ros2msg", catalog.definition(kind).encode()
-            )
-            for kind in dict.fromkeys(topic.type for topic in topics.values())
-        }
-        self._channels = {
-            name: self._writer.register_channel(
-                name, "cdr", schemas[topic.type], {"offered_qos_profiles": self._offers[name]}
-            )
-            for name, topic in topics.items()
-        }
-        self.describe()
+        with ExitStack() as on_failure:
+            self._file = on_failure.enter_context(self._path.open("xb"))
+            self._writer = Writer(self._file, use_chunking=False, enable_data_crcs=True)
+            self._writer.start(profile="ros2")
+            self._channels = self._register_channels()
+            self.describe()
+            on_failure.pop_all()
 
     def write(self, name: str, content: bytes) -> None:
         """Add a serialized message, stamped with the time now."""
@@ -103,6 +95,20 @@ class BagWriter:
         with self._file:
             self._writer.finish()
             self.describe()
+
+    def _register_channels(self) -> dict[str, int]:
+        schemas = {
+            kind: self._writer.register_schema(
+                catalog.type_name(kind), "ros2msg", catalog.definition(kind).encode()
+            )
+            for kind in dict.fromkeys(topic.type for topic in self._topics.values())
+        }
+        return {
+            name: self._writer.register_channel(
+                name, "cdr", schemas[topic.type], {"offered_qos_profiles": self._offers[name]}
+            )
+            for name, topic in self._topics.items()
+        }
 
 
 def _offer(topic: Topic) -> str:

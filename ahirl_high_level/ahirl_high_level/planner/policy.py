@@ -30,6 +30,7 @@ PLACE_DOUBT = 0.3  # of the prior's spread, by which the members differ on place
 CLEAR_SIDE = 1.35  # times the other half's cost, from which a side counts as preferred
 KEPT_SIDE = 0.8  # and the share of the known ground in corridors that must lie on it
 SETTLED_AFTER, SETTLED_SURPRISES = 20, 1
+FRESH = 10  # answers, for which one surprise may be the first sign of a new rule
 
 
 class Recognition(NamedTuple):
@@ -99,7 +100,8 @@ class Planner(Policy):
     def settled(self) -> bool:
         """Whether nearly all of the latest answers were foreseen."""
         latest = self.memory.surprises[-SETTLED_AFTER:] if self.memory.evidence else ()
-        return len(latest) == SETTLED_AFTER and sum(latest) <= SETTLED_SURPRISES
+        few = sum(latest) <= SETTLED_SURPRISES and not any(latest[-FRESH:])
+        return len(latest) == SETTLED_AFTER and few
 
     def floor_costs(self) -> dict[str, tuple[float, float, float]]:
         """Return each floor type's cost beside plain floor's, and a 90% interval."""
