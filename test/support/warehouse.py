@@ -51,7 +51,7 @@ def teach_the_warehouse(probe, run, drag, push):
     assert passes(AISLE, 2.5)
     bend(NEXT_AISLE)
     make(push, "swap")
-    if not passes(AISLE, 2.5):
+    if not passes(AISLE, 1):  # a route along the rack leaves open whether the middle is avoided
         bend(AISLE)
     make(push, "accept")
     set_up(SOUTH, NORTH)  # to see that it has been learned
