@@ -1,6 +1,6 @@
 """Let a taught run cross OGBench's ant mazes, with their physics, tasks and step limits.
 
-pip install ".[ogbench]"
+pip install --no-deps ogbench
 python examples/ogbench_antmaze.py runs/demo
 """
 

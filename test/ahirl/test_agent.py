@@ -71,7 +71,7 @@ def test_needs_neither_ros_nor_torch(taught):
 
 
 def test_the_ogbench_example(taught):
-    pytest.importorskip("ogbench", reason="the ogbench extra is not installed")
+    pytest.importorskip("ogbench", reason="ogbench is not installed")
     example = Path(__file__).parents[2] / "examples" / "ogbench_antmaze.py"
     output = subprocess.check_output(
         [sys.executable, example, taught, "--episodes", "1"], text=True
