@@ -4,17 +4,16 @@ from collections import OrderedDict
 from functools import lru_cache, partial
 from typing import Any
 
-from ahirl_core.errors import InputError
 from ahirl_core.packing import unpack_world
 from ahirl_core.ros import convert, topics
 from ahirl_core.ros.node import GraphNode, run
 from ahirl_core.world import World
 from ahirl_low_level.controller import Controller
+from ahirl_low_level.ros.real_bases import RealBases
 from ahirl_msgs import msg
 from ahirl_sim.bodies import body_of
 
 KEPT = 4  # messages of each kind, so that a stray one displaces nothing
-_OURS = ("simulator", "_NODE_NAME_UNKNOWN_")  # the second is DDS's name for a node that was killed
 
 
 class ControllerNode(GraphNode):
@@ -33,6 +32,7 @@ class ControllerNode(GraphNode):
         self._torques = self.advertise(topics.TORQUES)
         # The ant has no use for this topic, so it is advertised only for the first twist.
         self._twists = lru_cache(1)(partial(self.advertise, topics.CMD_VEL))
+        self._bases = RealBases(self)
         self.listen(topics.EPISODE, self._on_episode)
         self.listen(topics.STATE, self._on_state)
         self.listen(topics.SUBGOAL, self._on_subgoal)
@@ -67,23 +67,11 @@ class ControllerNode(GraphNode):
             [world], qpos, qvel, [subgoal.point.tolist()], by_operator=subgoal.by_operator
         )
         if body_of(controller.robot).takes_twist:
-            if self._other_robot_is_here():
+            if refusal := self._bases.refusal():
+                self.failure, self.finished = refusal, True
                 return
             self._twists().publish(convert.to_twist(*action))
         self._torques.publish(msg.Torques(tick=state.tick, values=convert.sequence(action)))
-
-    def _other_robot_is_here(self) -> bool:
-        """End the node if a base that is not ours could obey `cmd_vel`. Its odometry shows it."""
-        if self.count_publishers(topics.ODOM.name) > 1:
-            odom = self.resolve_topic_name(topics.ODOM.name)
-            for each in self.get_publishers_info_by_topic(odom):
-                if each.node_name not in _OURS:
-                    self.failure = InputError(
-                        f"the node {each.node_name!r} publishes {odom}, and "
-                        "our cmd_vel could drive its robot; name another --namespace"
-                    )
-                    self.finished = True
-        return self.finished
 
 
 def _keep(recent: OrderedDict[Any, Any], key: object, value: object) -> None:
