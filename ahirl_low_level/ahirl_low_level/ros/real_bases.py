@@ -2,10 +2,9 @@
 
 import time
 
-from rclpy.node import Node
-
 from ahirl_core.errors import InputError
 from ahirl_core.ros import topics
+from ahirl_core.ros.node import GraphNode
 
 SIMULATOR = "simulator"
 UNNAMED = "_NODE_NAME_UNKNOWN_"  # a node that was only just discovered, or was killed
@@ -16,7 +15,7 @@ NAME_WITHIN = 3.5  # s more for its name, which may have to wait for a heartbeat
 class RealBases:
     """Ask before each twist. DDS tells of a node piece by piece, so a new listener means a wait."""
 
-    def __init__(self, node: Node) -> None:
+    def __init__(self, node: GraphNode) -> None:
         self._node, self._listeners = node, 0
         self._odom = node.resolve_topic_name(topics.ODOM.name)
 
