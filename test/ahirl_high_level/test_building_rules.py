@@ -168,6 +168,7 @@ def test_stray_answers_do_little_harm():
 def test_it_says_that_clicks_have_stopped_helping_only_while_they_have():
     teacher = teach(SiteRules(), 30)
     assert teacher.policy.settled
+    assert not teach(SOUTH_AISLE, 20, earlier=teacher).policy.settled
     for _ in range(40):  # until a task meets the new rule
         teacher = teach(SOUTH_AISLE, 1, earlier=teacher)
         if teacher.learner.labels[-1].kind is Kind.ASKED:

@@ -18,8 +18,7 @@ def test_cmd_vel_drives_it_to_the_same_labels_as_with_no_graph(processes, probe,
 
 def test_a_real_base_in_the_namespace_is_never_driven(processes, probe):
     probe.node.create_publisher(topics.ODOM.type, topics.ODOM.name, 1)
-    twists = []  # of a volatile subscription, as a base has
-    probe.node.create_subscription(topics.CMD_VEL.type, topics.CMD_VEL.name, twists.append, 10)
+    twists = probe.watch(topics.CMD_VEL)
     stack = processes.ahirl("teach", "run", *FLAGS)
     probe.wait(lambda: "name another --namespace" in stack.output)
     probe.linger(0.3)
