@@ -51,6 +51,15 @@ class Graph(NamedTuple):
     lengths: Floats  # [node, direction]; infinite where the move is closed
 
 
+class Stop(NamedTuple):
+    """When a search may end."""
+
+    target: int  # a node, or -1
+    beyond: float  # end when a route by any further node costs this many times the target's
+    floor: float  # no cost is lower
+    wanted: Ints  # or end when all of these nodes are settled, if there are any
+
+
 @_uncounted
 def clearance(walls: Walls, x: float, y: float) -> float:
     """Interpolate the distance to the nearest wall; 0 off the map."""
@@ -183,14 +192,14 @@ def entry(graph: Graph, x: float, y: float) -> int:
 
 @compiled
 def search(
-    graph: Graph, cost: Floats, root: int, inward: bool, target: int, beyond: float, floor: float
+    graph: Graph, cost: Floats, root: int, inward: bool, stop: Stop
 ) -> tuple[Floats, Ints]:
-    """Run A* from `root`, or toward it if `inward`. With no `target` it is Dijkstra's algorithm.
+    """Run A* from `root`, or toward it if `inward`. With no target it is Dijkstra's algorithm.
 
-    A move costs its length times the mean of the costs at its two ends, and no cost is under
-    `floor`. The search stops when every route by way of a further node would cost `beyond` times
-    the target's. Return each node's total, and its neighbour on the way to the root.
+    A move costs its length times the mean of the costs at its two ends. Return each node's total,
+    and its neighbour on the way to the root.
     """
+    (target, beyond, floor, wanted), known = stop, 0
     count, mask, points = len(graph.points), cost.shape[1] - 1, graph.points
     offsets, turn = MOVES[:, 1] * graph.cols + MOVES[:, 0], DIRECTIONS // 2 if inward else 0
     totals, parents = np.full(count, np.inf), np.full(count, -1, np.int32)
@@ -210,6 +219,10 @@ def search(
         slots[node], here = -2, totals[node]  # settled
         if node == target:
             bound = here * beyond
+        while known < len(wanted) and slots[wanted[known]] == -2:
+            known += 1
+        if 0 < known == len(wanted):
+            break
         for direction in range(DIRECTIONS):
             length = graph.lengths[node, direction]
             if length == np.inf:

@@ -90,6 +90,11 @@ class Roadmap:
         """Return the node at which a robot at `point` joins the graph, or -1 if there is none."""
         return kernels.entry(self.graph, *self.world.along_grid(point))
 
+    def entries(self, points: Floats) -> Ints:
+        """Return the `entry` of each row of x and y."""
+        along = self.world.to_grid(points).tolist()
+        return np.array([kernels.entry(self.graph, x, y) for x, y in along], np.int64)
+
     def search(
         self,
         cost: Floats,
@@ -98,11 +103,13 @@ class Roadmap:
         inward: bool = True,
         until: Point | None = None,
         beyond: float = 1.0,
+        only: Floats | None = None,
     ) -> Routes:
         """Find the cheapest routes to `root`, or from it if not `inward`.
 
         With `until`, stop once that point's route is known, and with it each node through which
-        a route between the two costs under `beyond` times the cheapest.
+        a route between the two costs under `beyond` times the cheapest. With `only`, stop as
+        soon as the routes of those points are known.
         """
         cost = np.ascontiguousarray(cost, np.float32).reshape(len(self), -1)
         if cost.shape[1] not in (1, DIRECTIONS):
@@ -110,9 +117,9 @@ class Roadmap:
         target, floor = -1, 0.0
         if until is not None:
             target, floor = self._entry_or_refuse(until), 0.999 * float(cost.min())
-        found = kernels.search(
-            self.graph, cost, self._entry_or_refuse(root), inward, target, float(beyond), floor
-        )
+        wanted = np.zeros(0, np.int64) if only is None else self.entries(only)
+        stop = kernels.Stop(target, float(beyond), floor, wanted[wanted >= 0])
+        found = kernels.search(self.graph, cost, self._entry_or_refuse(root), inward, stop)
         return Routes(self, cost, root, inward, *found)
 
     def route(self, cost: Floats, start: Point, goal: Point) -> Floats:
@@ -179,8 +186,7 @@ class Routes:
     def by_way_of(self, onward: Routes, points: Floats) -> Iterator[tuple[int, Floats]]:
         """Yield the index and the route of each point that joins this root to that of `onward`."""
         graph, world = self.roadmap.graph, self.roadmap.world
-        for index, (x, y) in enumerate(world.to_grid(points).tolist()):
-            node = kernels.entry(graph, x, y)
+        for index, node in enumerate(self.roadmap.entries(points).tolist()):
             if node >= 0 and self.parents[node] >= 0 and onward.parents[node] >= 0:
                 lines = kernels.by_way_of(graph, self.cost, self.parents, onward.parents, node)
                 yield index, np.vstack([self.root, world.to_map(lines), onward.root])

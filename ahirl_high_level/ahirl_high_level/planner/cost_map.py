@@ -94,14 +94,13 @@ class CostMap:
     def searched(self) -> Floats:
         """The cost, with one column only if direction does not matter."""
         log_cost = self._by_kind[self.terrain.kinds, None]
-        if self._by_place is not None:
-            log_cost = log_cost + self._by_place
-        if self.terrain.permanent and self.weights.habits.any():
-            table = habits.features(self.roadmap).reshape(-1, habits.HABITS)
-            log_cost = log_cost + (table @ self.weights.habits.astype(np.float32)).reshape(
-                -1, DIRECTIONS
-            )
-        cost = np.exp(np.clip(log_cost, *LOG_COST_RANGE)) * self.terrain.hand_set[:, None]
+        if local := [each for each in (self._by_place, self._by_habit) if each is not None]:
+            log_cost = log_cost + local[0]
+        for each in local[1:]:
+            log_cost += each
+        # In place, since a large map's arrays take longer to allocate than to fill.
+        cost = np.exp(np.clip(log_cost, *LOG_COST_RANGE, out=log_cost), out=log_cost)
+        cost *= self.terrain.hand_set[:, None]
         return self._with_traffic(cost)
 
     @property
@@ -154,6 +153,12 @@ class CostMap:
         terrain.driven = terrain.traffic = None
         return replace(self, terrain=terrain)
 
+    def with_kinds(self, weights: Floats) -> CostMap:
+        """Return the cost with other weights for the kinds of place. The rest is not redone."""
+        other = replace(self, weights=replace(self.weights, kinds=weights))
+        vars(other).update(_by_place=self._by_place, _by_habit=self._by_habit)
+        return other
+
     def _with_traffic(self, cost: Floats) -> Floats:
         return cost if self.terrain.traffic is None else cost * self.terrain.traffic
 
@@ -163,13 +168,20 @@ class CostMap:
         return np.clip(log_cost, *LOG_COST_RANGE).astype(np.float32)
 
     @cached_property
+    def _by_habit(self) -> Floats | None:
+        if not (self.terrain.permanent and self.weights.habits.any()):
+            return None
+        table = habits.features(self.roadmap).reshape(-1, habits.HABITS)
+        return (table @ self.weights.habits.astype(np.float32)).reshape(-1, DIRECTIONS)
+
+    @cached_property
     def _by_place(self) -> Floats | None:
         fields, places = self.terrain.fields, self.weights.places
         if fields is None or places is None:
             return None
-        log_cost, caution = fields.log_cost(places), self.terrain.caution
-        if self.footing is None:
-            return log_cost
-        log_cost = log_cost + self.footing.log_cost(caution)
-        # A fit raises a cost only as far as its routes need, so a dear place is likely dearer yet.
-        return np.asarray(log_cost + STEEPER * np.maximum(log_cost, -GOOD * caution))
+        log_cost = fields.log_cost(places)
+        if self.footing is not None:
+            log_cost += self.footing.log_cost
+            # A fit raises a cost only as far as its routes need, so a dear place is likely dearer.
+            log_cost += STEEPER * np.maximum(log_cost, -GOOD * self.terrain.caution)
+        return log_cost

@@ -6,15 +6,16 @@ in the map frame.
 
 import math
 
+import numba
 import numpy as np
 
-from ahirl_core import kernels
 from ahirl_core.arrays import Floats
 from ahirl_core.kernels import ANGLES, DIRECTIONS, SPACING, compiled
 from ahirl_core.roadmap import Roadmap
 
 HEADING = 2  # the column after x and y
 MAX_ROWS = 100_000  # of a table, past which the oldest go
+_NOTHING = 1e-20  # a density under this is 0, since subnormal numbers are slow
 
 
 def pieces(points: Floats) -> Floats:
@@ -58,26 +59,31 @@ def spread(roadmap: Roadmap, counts: Floats, deviation: float) -> Floats:
     2 decay / (1 - decay)^2.
     """
     inverse = 2 * (SPACING / deviation) ** 2
-    decay, blurred = 1 + inverse - math.sqrt(inverse * (inverse + 2)), counts
+    decay = 1 + inverse - math.sqrt(inverse * (inverse + 2))
+    blurred, spare = counts.astype(np.float32), np.empty(counts.shape, np.float32)
     for _ in range(2):
         for direction, stride in ((0, 1), (DIRECTIONS // 4, roadmap.shape[1])):
-            blurred = _blur(blurred, roadmap.graph, direction, stride, decay)
-    height = (1 + decay**2) / (1 - decay**2) * ((1 + decay) / (1 - decay)) ** 2
-    return blurred / np.float32(height)
+            _blur(blurred, spare, roadmap.graph.lengths[:, direction], stride, decay)
+    blurred /= np.float32((1 + decay**2) / (1 - decay**2) * ((1 + decay) / (1 - decay)) ** 2)
+    return blurred
 
 
 @compiled
-def _blur(
-    values: Floats, graph: kernels.Graph, direction: int, stride: int, decay: float
-) -> Floats:
-    """Convolve with decay^|n| along the open moves in one direction, which add `stride`."""
-    forward, backward = values.copy(), values.copy()
-    for node in range(len(values) - stride):
-        mirror = len(values) - stride - 1 - node
-        if graph.lengths[node, direction] < np.inf:
-            for each in range(DIRECTIONS):
-                forward[node + stride, each] += decay * forward[node, each]
-        if graph.lengths[mirror, direction] < np.inf:
-            for each in range(DIRECTIONS):
-                backward[mirror, each] += decay * backward[mirror + stride, each]
-    return forward + backward - values
+def _blur(values: Floats, forward: Floats, lengths: Floats, stride: int, decay: float) -> None:
+    """Convolve with decay^|n| in place, along the open moves that add `stride` to a node."""
+    for node in range(len(values)):
+        joined = node >= stride and lengths[node - stride] < np.inf
+        _carry(values[node], forward[node - stride], decay * joined, forward[node])
+    backward = np.zeros((stride, DIRECTIONS), np.float32)  # of the last `stride` nodes
+    for node in range(len(values) - 1, -1, -1):
+        own, last = values[node], backward[node % stride]
+        _carry(own, last, decay * (lengths[node] < np.inf), last)
+        for each in range(DIRECTIONS):
+            own[each] = forward[node, each] + last[each] - own[each]
+
+
+@numba.njit(inline="always")
+def _carry(own: Floats, before: Floats, share: float, total: Floats) -> None:
+    for each in range(DIRECTIONS):
+        value = own[each] + share * before[each] if share else own[each]
+        total[each] = value if value > _NOTHING else 0

@@ -37,17 +37,18 @@ CONTRADICTED = 0.6  # m within which a newer answer outweighs an older one
 class Footing:
     """A flat table of answered routes, on a roadmap."""
 
-    def __init__(self, roadmap: Roadmap, table: Floats) -> None:
-        self._roadmap, self._rows = roadmap, table.reshape(-1, COLUMNS)
+    def __init__(self, roadmap: Roadmap, table: Floats, caution: float = 0.0) -> None:
+        self._roadmap, self._rows, self._caution = roadmap, table.reshape(-1, COLUMNS), caution
 
     @cached_property
     def sure(self) -> Floats:
         """[node, direction], from 0 where no accepted route runs to 1."""
         return 1 - np.exp(-1.5 * self._density(1, NEAR, NARROW))
 
-    def log_cost(self, caution: float) -> Floats:
-        """Return [node, direction], which is 0 where nothing was answered."""
-        oncoming = np.roll(self.sure, DIRECTIONS // 2, axis=1)
+    @cached_property
+    def log_cost(self) -> Floats:
+        """[node, direction], which is 0 where nothing was answered."""
+        caution, oncoming = self._caution, np.roll(self.sure, DIRECTIONS // 2, axis=1)
         doubted = SUSPECT * self._suspect + caution * ONCOMING * oncoming
         around = 1 - np.exp(-1.5 * self._density(1, AROUND, WIDE).max(axis=1, keepdims=True))
         allowed = ALLOWED * (self.sure.max(axis=1, keepdims=True) + around)

@@ -175,10 +175,9 @@ class Update:
         self._memory = replace(self._memory, surprises=surprises)
 
     def _subgoal_evidence(self, number: int) -> Evidence | None:
-        label, best = self._labels[number], self._weights(BEST)
-        tried = [best, *(replace(best, kinds=row) for row in self._draw(PROBES))]
-        terrain = self._terrain_of(label)
-        return subgoals.evidence(number, label, [CostMap(terrain, each) for each in tried])
+        label = self._labels[number]
+        best = CostMap(self._terrain_of(label), self._weights(BEST))
+        return subgoals.evidence(number, label, [best, *map(best.with_kinds, self._draw(PROBES))])
 
     def _terrain_of(self, label: Label) -> Terrain:
         if self._places:

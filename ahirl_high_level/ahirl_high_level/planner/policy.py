@@ -86,7 +86,7 @@ class Planner(Policy):
         costs = CostMap(terrain, weights)
         if building and terrain.fields:
             places = trust * building.at(terrain.fields.keys)[BEST]
-            footing = Footing(terrain.roadmap, building.answered)
+            footing = Footing(terrain.roadmap, building.answered, building.caution)
             costs = CostMap(terrain, replace(weights, places=places), footing)
         self._latest.clear()
         self._latest[key] = costs

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from functools import partial
 
 import numpy as np
 
@@ -50,11 +51,9 @@ def evidence(number: int, label: Label, maps: Sequence[CostMap]) -> Evidence | N
     places, options, lengths = ring(label), list[Option](), list[float]()
     odds = click_odds(label, places)
     for each in maps:
+        search = partial(each.roadmap.search, each.searched, beyond=DETOUR, only=places)
         try:
-            ways = [
-                each.roadmap.search(each.searched, root, inward=inward, until=end, beyond=DETOUR)
-                for root, inward, end in ((start, False, label.goal), (label.goal, True, start))
-            ]
+            ways = search(start, inward=False, until=label.goal), search(label.goal, until=start)
         except NoRouteError:
             return None
         for index, route in ways[0].by_way_of(ways[1], places):
