@@ -18,6 +18,7 @@ from ahirl_core.mazes import Split
 from ahirl_core.progress import progress_bar
 from ahirl_core.roadmap import Roadmap
 from ahirl_core.tasks import Outcome, Task
+from ahirl_core.threads import one_blas_thread
 from ahirl_core.worlds import Worlds
 from ahirl_high_level.pilot import Pilot, with_time_for_plan
 from ahirl_high_level.policies import POLICIES
@@ -128,6 +129,7 @@ class Evaluation:
         reference = partial(ReferencePlan, self.judge) if self.judge else None
         return [each.cost for each in self._results(_piloted(reference))] if reference else []
 
+    @one_blas_thread
     def _walk(self, steering: Steering, numbers: range, threads: int) -> list[Walk]:
         guides, tasks = zip(*(steering(n, self.task(n)) for n in numbers), strict=True)
         controller = self.controller or Controller.load(robot=self.worlds.robot)

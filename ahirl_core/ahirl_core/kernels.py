@@ -191,9 +191,7 @@ def entry(graph: Graph, x: float, y: float) -> int:
 
 
 @compiled
-def search(
-    graph: Graph, cost: Floats, root: int, inward: bool, stop: Stop
-) -> tuple[Floats, Ints]:
+def search(graph: Graph, cost: Floats, root: int, inward: bool, stop: Stop) -> tuple[Floats, Ints]:
     """Run A* from `root`, or toward it if `inward`. With no target it is Dijkstra's algorithm.
 
     A move costs its length times the mean of the costs at its two ends. Return each node's total,

@@ -228,6 +228,8 @@ class Dagger(Director):
         self.learner.store.record(EpisodeRecord(self.episode + 1, dealt))
         self._is_dealt, self._cut_short = dealt, False
         super()._begin(task, first)
+        briefing = self.briefing
+        self.learner.then(lambda policy: policy.briefed(briefing).prepare(task.world))
 
     def _end(self, outcome: Outcome) -> None:
         super()._end(outcome)

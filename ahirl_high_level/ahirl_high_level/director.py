@@ -5,6 +5,7 @@ from abc import ABC, abstractmethod
 from collections import deque
 from concurrent.futures import Future
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
@@ -191,11 +192,7 @@ class Director(ABC):
 
     def _replan(self) -> None:
         task, briefing = self._current_task(), self.briefing
-        self.plan = self.learner.then(lambda each: self._make_plan(each.briefed(briefing), task))
-        self._pilot = None
-
-    def _make_plan(self, policy: Policy, task: Task) -> Plan:
-        return policy.plan(task.world, task.goal)
+        self.plan, self._pilot = self.learner.then(partial(_searched_plan, task, briefing)), None
 
     def _steer_alone(self, plan: Plan) -> Steer:
         now, task = self.now, self._current_task()
@@ -213,3 +210,10 @@ class Director(ABC):
 def standing(task: Task) -> RobotState:
     """Return the state of the robot at rest at a task's start."""
     return RobotState(0, task.robot.standing(task.start), np.zeros(task.robot.nv))
+
+
+def _searched_plan(task: Task, briefing: Briefing, policy: Policy) -> Plan:
+    """Plans search on demand. Do that on the learner's thread, where it stalls no display."""
+    plan, start = policy.briefed(briefing).plan(task.world, task.goal), standing(task)
+    plan.route(start.qpos, start.qvel)
+    return plan

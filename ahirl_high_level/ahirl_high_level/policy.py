@@ -82,6 +82,9 @@ class Policy(ABC):
     def plan(self, world: World, goal: Point) -> Plan:
         """Apply the policy to a world and a goal."""
 
+    def prepare(self, world: World) -> None:  # noqa: B027
+        """Work out, while the operator thinks, what learning will need to know of a world."""
+
     def briefed(self, briefing: Briefing) -> Self:
         """Return the policy for a robot, and for what it is told about the world."""
         policy = copy.copy(self)

@@ -99,8 +99,8 @@ def _areas(roadmap: Roadmap, ahead: Floats) -> Iterator[_Area]:
     back = np.roll(ahead, ahead.shape[1] // 2, axis=1)
     against, along, mean = back - ahead, np.maximum(ahead, back), ahead.mean(axis=1)
     # Means over the directions, since the one best direction jumps from node to node.
-    turns = np.exp(1j * roadmap.headings)
-    allowed, axis = np.angle(against @ turns), np.angle(-along @ turns**2) / 2
+    allowed = _mean_angle(against, roadmap.headings)
+    axis = _mean_angle(-along, 2 * roadmap.headings) / 2
     one_way = (against * ((ahead < 0) & (back > math.log(SHUNNED)))).max(axis=1)
     free = roadmap.open & (roadmap.clearance > 0)
     for kind, strength, heading in (
@@ -117,6 +117,11 @@ def _areas(roadmap: Roadmap, ahead: Floats) -> Iterator[_Area]:
             nodes = rows * roadmap.shape[1] + cols
             free[nodes] = False
             yield _Area(kind, rows, cols, strength[nodes], heading[nodes])
+
+
+def _mean_angle(weights: Floats, angles: Floats) -> Floats:
+    up, across = (weights @ each(angles).astype(weights.dtype) for each in (np.sin, np.cos))
+    return np.asarray(np.arctan2(up, across))
 
 
 def _patches(mask: Bools) -> list[tuple[Ints, Ints]]:

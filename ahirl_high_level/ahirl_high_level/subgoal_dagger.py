@@ -1,6 +1,7 @@
 """DAgger as in the paper: the robot moves, and the operator is asked for its next subgoal."""
 
 from collections import deque
+from concurrent.futures import Future
 from dataclasses import replace
 from typing import Any
 
@@ -18,7 +19,7 @@ from ahirl_high_level.director import standing
 from ahirl_high_level.labels import Kind, Label
 from ahirl_high_level.learner import Learner
 from ahirl_high_level.pilot import HeldSubgoal
-from ahirl_high_level.policy import Plan, Policy
+from ahirl_high_level.policy import Plan
 from ahirl_high_level.senses import Senses
 from ahirl_high_level.settings import Settings
 from ahirl_sim import lidar
@@ -40,6 +41,7 @@ class SubgoalDagger(Dagger):
         self._far_click: Point | None = None  # whose route waits for the fit
         self._labelled_step, self._steering = -1, Steering.POLICY
         self._proposal = (0.0, 0.0)  # the policy's own, even if that is in a wall
+        self._doubts: Future[Floats] | None = None  # the plan's first, which are slow
         super().__init__(settings, worlds, learner, **limits)
 
     @property
@@ -101,6 +103,8 @@ class SubgoalDagger(Dagger):
         self._leg = None
         if not self.plan.done():
             return Wait(self.plan)
+        if self._doubts and self._labelled_step >= 0 and not self._doubts.done():
+            return Wait(self._doubts)
         plan = self.plan.result()
         if not self._cut_short and self._should_ask(plan.sensing(now.senses), now):
             self._cut_short = self._budget_spent()
@@ -172,12 +176,15 @@ class SubgoalDagger(Dagger):
                 return moment, None
         raise InputError(f"the click is for step {click.step}, which is not a recent one")
 
-    def _make_plan(self, policy: Policy, task: Task) -> Plan:
-        plan = super()._make_plan(policy, task)
-        if self.settings.ask == "unsure":
-            start = standing(task)
-            plan.doubts(start.qpos[None], start.qvel[None])  # slow only the first time
-        return plan
+    def _replan(self) -> None:
+        """The ensemble's searches come after the plan, so that the new route shows at once."""
+        super()._replan()
+        if self._doubts:
+            self._doubts.cancel()
+        if (plan := self.plan) and self.settings.ask == "unsure":
+            start = standing(self._current_task())
+            state = start.qpos[None], start.qvel[None]
+            self._doubts = self.learner.then(lambda _: plan.result().doubts(*state))
 
     def _begin(self, task: Task, first: RobotState | None = None, *, dealt: bool = False) -> None:
         self._drop_click()

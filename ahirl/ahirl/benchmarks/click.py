@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from rcl_interfaces.srv import ListParameters
 from std_msgs.msg import Header
 from visualization_msgs.msg import InteractiveMarkerFeedback as Feedback
 
@@ -33,6 +34,7 @@ CLICKS = 20
 UNNOTICED = 50.0  # ms
 SPEED = 4
 THINKING = DOUBLE_CLICK + 0.1  # s before each click
+PING = 0.02  # s between service calls to the display
 PATIENCE = 60.0  # s without a click, after which the stack is taken to be stuck
 
 
@@ -87,7 +89,7 @@ class _Clicker(GraphNode):
     """Adds a row for each click: when it was made, and then three spans of seconds.
 
     They are the time to its subgoal, the time to the heat map of the refitted policy, and the
-    longest that the scene stood still in between while the ant walked.
+    longest in between for which the node that draws the scene answered no service call.
     """
 
     def __init__(
@@ -99,17 +101,18 @@ class _Clicker(GraphNode):
         self._episode: msg.Episode | None = None
         self._request: msg.Request | None = None
         self._asked_at = self._clicked_at = time.monotonic()
-        self._subgoal, self._stepped_at, self._date = math.nan, 0.0, 0.0
-        self._frames: list[float] = []  # since the click, while its fit is awaited
+        self._subgoal, self._date = math.nan, 0.0
+        self._answers: list[float] = []  # when they came since the click, while its fit is awaited
+        self._display = self.create_client(ListParameters, "markers/list_parameters")
         self._feedback, self._commands = self.advertise(FEEDBACK), self.advertise(topics.COMMAND)
         self.listen(topics.EPISODE, lambda episode: setattr(self, "_episode", episode))
         self.listen(topics.REQUEST, self._on_request)
         self.listen(topics.SUBGOAL, self._on_subgoal)
         self.listen(topics.COST, self._on_cost)
-        self.listen(SCENE, self._on_scene)
-        for topic in (UPDATE, topics.ROUTE, topics.TF, topics.MAP):
+        for topic in (SCENE, UPDATE, topics.ROUTE, topics.TF, topics.MAP):
             self.listen(topic, lambda _: None)
         self.every(0.05, self._click)
+        self.every(PING, self._ping)
 
     def _on_request(self, request: msg.Request) -> None:
         self._request, self._asked_at = request if request.open else None, time.monotonic()
@@ -135,24 +138,24 @@ class _Clicker(GraphNode):
         self._feedback.publish(feedback)
         feedback.event_type, self._request = Feedback.BUTTON_CLICK, None
         self._clicked_at, self._subgoal = time.monotonic(), math.nan
-        self._frames, self._date = [self._clicked_at], time.time()
+        self._answers, self._date = [self._clicked_at], time.time()
         self._feedback.publish(feedback)
 
     def _on_subgoal(self, subgoal: msg.Subgoal) -> None:
-        self._stepped_at = time.monotonic()
-        if self._frames and math.isnan(self._subgoal) and subgoal.by_operator:
+        if self._answers and math.isnan(self._subgoal) and subgoal.by_operator:
             self._subgoal = time.monotonic() - self._clicked_at
-        elif not (self._frames or subgoal.by_operator):  # no need to watch the ant walk alone
+        elif not (self._answers or subgoal.by_operator):  # no need to watch the ant walk alone
             skip = f"skip {subgoal.tick.episode}"
             self._commands.publish(msg.Command(id=skip, tick=subgoal.tick, verb=msg.Command.SKIP))
 
-    def _on_scene(self, _: object) -> None:
-        if self._frames:
-            self._frames.append(time.monotonic())
+    def _ping(self) -> None:
+        if answers := self._answers:
+            call = self._display.call_async(ListParameters.Request())
+            call.add_done_callback(lambda _: answers.append(time.monotonic()))
 
     def _on_cost(self, _: object) -> None:
-        if self._frames and not math.isnan(self._subgoal):
+        if self._answers and not math.isnan(self._subgoal):
             now = time.monotonic()
-            gap = np.diff(np.minimum([*self._frames, now], self._stepped_at)).max()
+            gap = np.diff([*self._answers, now]).max()
             self._rows.append([self._date, self._subgoal, now - self._clicked_at, gap])
-            self._frames, self.finished = [], len(self._rows) >= self._clicks
+            self._answers, self.finished = [], len(self._rows) >= self._clicks

@@ -23,7 +23,7 @@ class Places:
         self._memory, self._label, world = memory, label, label.world
         self._known = memory.building(world)
         roadmap = Roadmap.of(world, label.briefing.wall_distance)
-        self._axis = complex(*self._known.axis) if self._known else habits.main_axis(roadmap)
+        self._axis = axis_of(roadmap, self._known)
         building = self._known or Building.empty(world)
         self._keys = Fields.of(roadmap, self._axis).keys
         self.table = building.at(self._keys)  # [row, knot, channel]
@@ -70,6 +70,11 @@ class Places:
         others = (each for each in self._memory.buildings if each is not self._known)
         own = replace(own, driven=self.driven, answered=self._answered)
         return replace(own, caution=self.terrain.caution), *others
+
+
+def axis_of(roadmap: Roadmap, taught: Building | None) -> complex:
+    """Return the axis of a building's fields: that of the first map that it was taught on."""
+    return complex(*taught.axis) if taught else habits.main_axis(roadmap)
 
 
 def _caution(before: float, label: Label, roadmap: Roadmap) -> float:

@@ -14,14 +14,17 @@ import numpy as np
 from scipy.special import expit
 
 from ahirl_core.arrays import Array, Floats, Point
+from ahirl_core.roadmap import Roadmap
 from ahirl_core.seeds import stream
 from ahirl_core.world import World
 from ahirl_high_level.labels import Label
 from ahirl_high_level.planner import habits, kinds, selection
 from ahirl_high_level.planner.cost_map import CostMap, Terrain, Weights
+from ahirl_high_level.planner.fields import Fields
 from ahirl_high_level.planner.footing import Footing
 from ahirl_high_level.planner.learning import Update
 from ahirl_high_level.planner.memory import BEST, HIGH, LOW, MEAN, SPREAD, Memory
+from ahirl_high_level.planner.places import axis_of
 from ahirl_high_level.planner.plan import RoutePlan
 from ahirl_high_level.policy import Policy
 
@@ -71,6 +74,13 @@ class Planner(Policy):
         """Search the estimated cost."""
         costs, reach = self.cost_map(world), self.briefing.robot.steering_reach
         return RoutePlan(costs, goal, reach, partial(self._members, costs))
+
+    def prepare(self, world: World) -> None:
+        """Lay out a building's fields and habits, which its first label would wait for."""
+        if self.briefing.permanent:
+            roadmap = Roadmap.of(world, self.briefing.wall_distance)
+            Fields.of(roadmap, axis_of(roadmap, self.memory.building(world)))
+            habits.features(roadmap)
 
     def cost_map(self, world: World) -> CostMap:
         """Return the estimated cost on a world, in which clicks at random leave no trace."""

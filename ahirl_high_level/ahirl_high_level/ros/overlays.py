@@ -77,13 +77,13 @@ class OverlayPublisher:
         for each in self._painting:
             each.result()
         jobs, learner = [], director.learner
+        for heat, publisher in self._heat.items():
+            if self._is_news(publisher, plan):
+                jobs.append((publisher, partial(_grid, heat, plan, task)))
         if learner.policy.done() and self._is_news(self._learned, learner.policy):
             policy = learner.policy.result().briefed(director.briefing)
             about = policy, task.world, tuple(learner.labels), self._tick()
             jobs.append((self._learned, partial(_learned, *about)))
-        for heat, publisher in self._heat.items():
-            if self._is_news(publisher, plan):
-                jobs.append((publisher, partial(_grid, heat, plan, task)))
         self._painting = [self._painter.submit(self._paint, task.world.id, *job) for job in jobs]
 
     def _is_news(self, publisher: Publisher, subject: object) -> bool:
