@@ -17,7 +17,7 @@ from ahirl_core.arrays import Floats, Ints
 
 compiled = numba.njit(cache=True, nogil=True, error_model="numpy")
 # For calls of a microsecond, less than it takes to hand the GIL to another thread and get it back.
-_brief = numba.njit(cache=True, error_model="numpy")
+brief = numba.njit(cache=True, error_model="numpy")
 # For those that also make no array. Counting references would take most of their time.
 _uncounted = numba.njit(cache=True, error_model="numpy", _nrt=False)  # type: ignore[call-overload]
 
@@ -168,7 +168,7 @@ def cell_of(graph: Graph, x: float, y: float) -> int:
     return row * graph.cols + col
 
 
-@_brief
+@brief
 def entry(graph: Graph, x: float, y: float) -> int:
     """Return the nearest open node that a robot gets to without nearing a wall, or else -1."""
     own, cols, best, nearest = cell_of(graph, x, y), graph.cols, -1, np.inf
@@ -249,7 +249,7 @@ def search(graph: Graph, cost: Floats, root: int, inward: bool, stop: Stop) -> t
     return totals, parents
 
 
-@_brief
+@brief
 def follow(parents: Ints, node: int) -> Ints:
     """Return the nodes from one that a search reached to its root."""
     nodes = [node]
@@ -258,7 +258,7 @@ def follow(parents: Ints, node: int) -> Ints:
     return np.array(nodes)
 
 
-@_brief
+@brief
 def ahead(graph: Graph, parents: Ints, x: float, y: float, reach: float) -> int:
     """Return the last node within about `reach` on the way to the root that a line gets to.
 

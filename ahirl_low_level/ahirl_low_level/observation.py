@@ -3,26 +3,25 @@
 Points in the plane are complex numbers, so that turning one is a product.
 """
 
+import cmath
+import math
+
 import numpy as np
 
 from ahirl_core.arrays import Array, Bools, Floats
-from ahirl_core.robots import ANT, uprightness
+from ahirl_core.kernels import brief
+from ahirl_core.robots import ANT
 from ahirl_sim import ant
 
 BODY_SIZE = 26
 SIZE = BODY_SIZE + 3
 FAR = 2.0  # m past which only the subgoal's direction matters
 
-UP, VELOCITY, SPIN, JOINTS, JOINT_SPEEDS, SUBGOAL = (
-    2,
-    4,
-    7,
-    10,
-    18,
-    BODY_SIZE,
-)  # where each part starts
+# Where each part starts.
+UP, VELOCITY, SPIN, JOINTS, JOINT_SPEEDS, SUBGOAL = 2, 4, 7, 10, 18, BODY_SIZE
 JOINT_SIGNS = np.array([sign for ankle in ant.ANKLE_SIGNS for sign in (1, ankle)])
 _REST = np.radians([0, sum(ant.ANKLE_RANGE) / 2] * 4)
+_HEIGHT = ANT.height
 
 
 def plane(points: Floats) -> Array:
@@ -32,17 +31,29 @@ def plane(points: Floats) -> Array:
 
 def observe_body(qpos: Floats, qvel: Floats) -> tuple[Floats, Array]:
     """Return each ant's posture and motion, and the turn from the map into its heading frame."""
-    twist = qpos[:, 3] + 1j * qpos[:, 6]
-    turn = np.exp(-2j * np.arctan2(qpos[:, 6], qpos[:, 3]))
-    body, pairs = np.empty((len(qpos), BODY_SIZE), np.float32), np.empty((len(qpos), 2), complex)
-    pairs[:, 0], pairs[:, 1] = -4j * plane(qpos[:, 4:]) * twist.conj(), plane(qvel) * turn / 2
-    body[:, 0] = 4 * (qpos[:, 2] - ANT.height)
-    body[:, 1] = 1 - uprightness(qpos)
-    body[:, UP : VELOCITY + 2] = pairs.view(float)
-    body[:, VELOCITY + 2 : JOINTS] = qvel[:, 2:6] / 2
-    body[:, JOINTS:JOINT_SPEEDS] = 2 * (qpos[:, 7:] * JOINT_SIGNS - _REST)
-    body[:, JOINT_SPEEDS:] = qvel[:, 6:] * (JOINT_SIGNS / 4)
-    return body, turn
+    return _observe_body(np.ascontiguousarray(qpos, float), np.ascontiguousarray(qvel, float))
+
+
+@brief
+def _observe_body(qpos: Floats, qvel: Floats) -> tuple[Floats, Array]:
+    """A loop, since for one ant NumPy's calls took as long as the physics."""
+    bodies, turns = np.empty((len(qpos), BODY_SIZE), np.float32), np.empty(len(qpos), np.complex128)
+    for number in range(len(qpos)):
+        body, speeds, (w, x, y, z) = bodies[number], qvel[number], qpos[number, 3:7]
+        turns[number] = turn = cmath.exp(-2j * math.atan2(z, w))
+        up, velocity = (
+            -4j * complex(x, y) * complex(w, -z),
+            complex(speeds[0], speeds[1]) * turn / 2,
+        )
+        body[0], body[1] = 4 * (qpos[number, 2] - _HEIGHT), 2 * (x**2 + y**2)
+        body[UP], body[UP + 1] = up.real, up.imag
+        body[VELOCITY], body[VELOCITY + 1] = velocity.real, velocity.imag
+        for each in range(2, 6):
+            body[VELOCITY + each] = speeds[each] / 2
+        for joint, sign in enumerate(JOINT_SIGNS):
+            body[JOINTS + joint] = 2 * (qpos[number, 7 + joint] * sign - _REST[joint])
+            body[JOINT_SPEEDS + joint] = speeds[6 + joint] * sign / 4
+    return bodies, turns
 
 
 def is_steady(body: Floats) -> Bools:
