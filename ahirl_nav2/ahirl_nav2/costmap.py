@@ -28,6 +28,11 @@ class Costmap:
         if not (self.cells.size and placed and 1e-4 <= self.resolution < math.inf):
             raise InputError("the costmap is empty, or its resolution or origin is not usable")
 
+    def same_as(self, other: "Costmap") -> bool:
+        """Tell whether both have the same values in the same places."""
+        placed_alike = (self.resolution, self.origin) == (other.resolution, other.origin)
+        return placed_alike and np.array_equal(self.cells, other.cells)
+
     def patched(self, row: int, col: int, patch: Ints) -> "Costmap":
         """Return the costmap with a rectangle of it replaced."""
         cells = self.cells.copy()

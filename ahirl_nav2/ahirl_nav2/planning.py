@@ -11,8 +11,9 @@ import numpy as np
 from ahirl_core import kernels, polylines
 from ahirl_core.arrays import Floats, Point
 from ahirl_core.errors import InputError
-from ahirl_core.roadmap import NoRouteError
-from ahirl_nav2.costmap import INSCRIBED, LETHAL, UNKNOWN
+from ahirl_core.roadmap import NoRouteError, Roadmap
+from ahirl_core.robots import Robot
+from ahirl_nav2.costmap import INSCRIBED, LETHAL, UNKNOWN, Costmap
 from ahirl_nav2.live_roadmap import LiveRoadmap
 
 PATH_SPACING = 0.05  # m: Nav2's controllers count ahead in poses, and are tuned for this
@@ -46,8 +47,24 @@ class PathPlanner:
 
     def __init__(self, roadmap: LiveRoadmap, taught: Floats) -> None:
         """`taught` is the cost per metre on the map's roadmap, as [node, direction]."""
-        self.roadmap, self._costmap = roadmap, roadmap.costmap
+        self.roadmap, self._costmap, self._taught = roadmap, roadmap.costmap, taught
         self._cost = taught * roadmap.surcharge()[:, None]
+
+    @classmethod
+    def of(
+        cls,
+        mapped: Roadmap,
+        robot: Robot,
+        taught: Floats,
+        costmap: Costmap,
+        earlier: "PathPlanner | None" = None,
+    ) -> "PathPlanner":
+        """Return the planner for a costmap, which is `earlier` itself if nothing has changed."""
+        if not (earlier and earlier.roadmap.mapped is mapped and earlier.roadmap.robot == robot):
+            return cls(LiveRoadmap(mapped, robot, costmap), taught)
+        if earlier._taught is taught and earlier._costmap.same_as(costmap):
+            return earlier
+        return cls(LiveRoadmap(mapped, robot, costmap, earlier.roadmap), taught)
 
     def path(self, start: Point, goals: Sequence[Point]) -> Floats:
         """Return the cheapest way through the goals in order, as rows of x and y."""

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from hypothesis import given
@@ -125,6 +127,21 @@ def test_an_update_gives_what_a_fresh_start_gives(before, after):
     fresh = LiveRoadmap(MAPPED, ROBOT, inflated(*after))
     np.testing.assert_allclose(updated.graph.lengths, fresh.graph.lengths, atol=1e-5)
     np.testing.assert_allclose(updated.surcharge(), fresh.surcharge(), rtol=1e-4)
+
+
+def test_the_costs_are_worked_out_again_only_after_a_change():
+    taught, costmap = one_way_round(), inflated()
+    first = PathPlanner.of(MAPPED, ROBOT, taught, costmap)
+    assert PathPlanner.of(MAPPED, ROBOT, taught, inflated(), first) is first
+
+    graded = costmap.patched(90, 120, np.full((1, 1), 100))  # which blocks nothing
+    for changed in graded, replace(costmap, origin=(0.05, 0.0)), replace(costmap, resolution=0.06):
+        assert PathPlanner.of(MAPPED, ROBOT, taught, changed, first).roadmap.costmap is changed
+
+    reversed_ways = PathPlanner.of(MAPPED, ROBOT, np.roll(taught, 8, axis=1), costmap, first)
+    assert goes_north(first.path(WEST, [EAST])) and not goes_north(reversed_ways.path(WEST, [EAST]))
+    another = Roadmap(HALL, ROBOT.passable)
+    assert PathPlanner.of(another, ROBOT, taught, costmap, first).roadmap.mapped is another
 
 
 def test_a_costmap_that_covers_part_of_the_map_bounds_the_path():

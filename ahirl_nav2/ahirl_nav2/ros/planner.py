@@ -24,7 +24,6 @@ from ahirl_core.ros.node import GraphNode, run
 from ahirl_high_level.labels import Kind
 from ahirl_msgs import msg
 from ahirl_nav2.building import RunOnMap, TaughtCosts
-from ahirl_nav2.live_roadmap import LiveRoadmap
 from ahirl_nav2.planning import Correction, Failure, PathPlanner, PlanningError
 from ahirl_nav2.ros import robot_link
 
@@ -94,13 +93,10 @@ class PlannerNode(GraphNode):
             self._complain()
 
     def _renew(self) -> None:
-        if not (self._taught and self._feed.costmap):
+        taught, costmap, earlier = self._taught, self._feed.costmap, self._planner
+        if not (taught and costmap):
             return
-        taught, earlier = self._taught, self._planner and self._planner.roadmap
-        if not (earlier and earlier.mapped is taught.roadmap):
-            earlier = None
-        roadmap = LiveRoadmap(taught.roadmap, taught.robot, self._feed.costmap, earlier)
-        self._planner = PathPlanner(roadmap, taught.cost)
+        self._planner = PathPlanner.of(taught.roadmap, taught.robot, taught.cost, costmap, earlier)
         if self._said != (news := f"ready to plan: {taught.news}"):
             self._said = news
             self.get_logger().info(news)
