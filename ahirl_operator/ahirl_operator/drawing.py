@@ -179,20 +179,14 @@ def _marks(scene: Scene, task: Task) -> Iterator[Shape]:
 def _robot(robot: Robot, qpos: Floats) -> Iterator[Shape]:
     """Yield each solid as it looks from above, over a halo that shows on the largest map."""
     yield Shape("robot", Form.DISCS, rows(qpos[:2]), TRAIL, MARK, opacity=0.45)
-    solids = body_of(robot).skeleton.solids_at(qpos)
-    for solid in sorted(
-        solids, key=lambda each: max(each.start[2], each.end[2]) + each.radius * each.rounded
-    ):
+    for solid in sorted(body_of(robot).skeleton.solids_at(qpos), key=lambda each: each.top):
         ends, width = rows([solid.start[:2], solid.end[:2]]), 2 * solid.radius
-        red, green, blue = (round(255 * part) for part in solid.colour[:3])
         if math.dist(*ends) <= abs(solid.end[2] - solid.start[2]) / 4:
-            yield Shape("robot", Form.DISCS, ends[:1], (red, green, blue), metres=width)
+            yield Shape("robot", Form.DISCS, ends[:1], solid.rgb, metres=width)
         elif solid.rounded:
-            yield Shape("robot", Form.LINE, ends, (red, green, blue), 1, width)
+            yield Shape("robot", Form.LINE, ends, solid.rgb, 1, width)
         else:
-            yield Shape(
-                "robot", Form.TRIANGLES, bars(ends[:1], ends[1:], width), (red, green, blue)
-            )
+            yield Shape("robot", Form.TRIANGLES, bars(ends[:1], ends[1:], width), solid.rgb)
 
 
 @lru_cache(maxsize=1)

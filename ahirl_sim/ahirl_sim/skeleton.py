@@ -24,6 +24,17 @@ class Solid(NamedTuple):
     colour: Triple  # red, green and blue, from 0 to 1
     rounded: bool = True
 
+    @property
+    def top(self) -> float:
+        """The height by which a view from above orders the solids."""
+        return max(self.start[2], self.end[2]) + self.radius * self.rounded
+
+    @property
+    def rgb(self) -> tuple[int, int, int]:
+        """The colour, from 0 to 255."""
+        red, green, blue = (round(255 * part) for part in self.colour)
+        return red, green, blue
+
 
 class Link(NamedTuple):
     """A rigid part. With no joint it is fixed to its parent, and with no limits it turns freely."""
@@ -44,11 +55,6 @@ class Skeleton:
     name: str
     base: tuple[Solid, ...]
     links: tuple[Link, ...]
-
-    @property
-    def colour(self) -> Triple:
-        """The robot's main colour."""
-        return self.base[0].colour
 
     @cached_property
     def joint_names(self) -> tuple[str, ...]:

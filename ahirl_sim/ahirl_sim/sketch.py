@@ -10,7 +10,6 @@ from ahirl_core.robots import heading
 from ahirl_core.tasks import Task
 from ahirl_sim import lidar
 from ahirl_sim.bodies import body_of
-from ahirl_sim.skeleton import Solid
 
 SIZE = 480  # pixels a side
 SPAN = 32.0  # m: of a larger map, only this much round the robot is shown
@@ -48,13 +47,12 @@ def sketch(
     if len(trail) > 1:
         pen.line(pixels(trail), TRAIL, 2 * _FINE, joint="curve")
     pen.circle(pixels([task.goal])[0], max(task.robot.success_radius * scale, 4 * _FINE), GOAL)
-    for solid in sorted(body_of(task.robot).skeleton.solids_at(qpos), key=_top):
-        red, green, blue = (round(255 * part) for part in solid.colour)
+    for solid in sorted(body_of(task.robot).skeleton.solids_at(qpos), key=lambda each: each.top):
         ends, radius = pixels([solid.start, solid.end]), solid.radius * scale
-        pen.line(ends, (red, green, blue), round(2 * radius))
+        pen.line(ends, solid.rgb, round(2 * radius))
         if solid.rounded or abs(solid.end[2] - solid.start[2]) > solid.radius / 4:  # or upright
             for end in ends:
-                pen.circle(end, radius, (red, green, blue))
+                pen.circle(end, radius, solid.rgb)
     return np.asarray(image.reduce(_FINE))
 
 
@@ -67,7 +65,3 @@ def _ground(task: Task, corner: Floats, span: float) -> Image.Image:
     cells = np.ix_(rows.clip(0, height - 1), cols.clip(0, width - 1))
     kinds = np.where(on_map & ~world.walls[cells], 1 + world.floors[cells], 0)
     return Image.fromarray(_PALETTE.take(kinds[::-1], axis=0))
-
-
-def _top(solid: Solid) -> float:
-    return max(solid.start[2], solid.end[2]) + solid.radius * solid.rounded
