@@ -7,7 +7,6 @@ repeats its two numbers with the tick, and the step is taken when both have come
 import math
 import time
 import uuid
-from array import array
 from typing import Any
 
 import numpy as np
@@ -135,14 +134,10 @@ class Simulator(GraphNode):
     def _publish_state(self, tick: convert.Tick) -> msg.State:
         self._tick, self._torques = tick, None
         self._now += STEP_NANOSECONDS
-        state = self._state = msg.State(
-            tick=convert.to_tick(*tick),
-            stamp=convert.to_time(self._now),
-            qpos=convert.sequence(self._physics.qpos[0]),
-            qvel=convert.sequence(self._physics.qvel[0]),
-        )
+        stamp, qpos, qvel = convert.to_time(self._now), self._physics.qpos[0], self._physics.qvel[0]
+        state = self._state = convert.to_state(convert.to_tick(*tick), stamp, qpos, qvel)
         if self._world and self._episode and self._episode.scanning:
-            state.scan = array("f", lidar.scan(self._world, self._physics.qpos[0]).tobytes())
+            state.scan = convert.sequence(lidar.scan(self._world, qpos), "f")
         self._states.publish(state)
         return state
 

@@ -2,7 +2,6 @@
 
 import math
 import time
-from array import array
 
 import numpy as np
 from builtin_interfaces.msg import Time
@@ -112,7 +111,7 @@ def _laser_scan(stamp: Time, ranges: Floats) -> LaserScan:
         angle_increment=lidar.BEAM_ANGLE,
         scan_time=CONTROL_STEP,
         range_max=lidar.MAX_RANGE,
-        ranges=array("f", np.where(ranges < lidar.MAX_RANGE, ranges, np.inf).tolist()),
+        ranges=convert.sequence(np.where(ranges < lidar.MAX_RANGE, ranges, np.inf), "f"),
     )
 
 
