@@ -12,7 +12,7 @@ from ahirl_core.robots import Robot, heading
 from ahirl_core.world import World
 from ahirl_high_level.learned import Learned, Rule, RuleKind
 from ahirl_operator import gestures
-from ahirl_operator.scene import Choice, Scene, Task
+from ahirl_operator.scene import Scene, ScoredStarts, Task
 from ahirl_operator.shapes import Colour, Form, Shape, arrows_along, arrows_at, bars, rows, thinned
 from ahirl_sim.bodies import body_of
 
@@ -64,8 +64,8 @@ def shapes(scene: Scene) -> list[Shape]:
     if (task := episode.task) is None or (body := episode.body) is None:
         return []
     drawn = [*_floor_types(task.world)]
-    if episode.choice and not scene.by_routes:
-        drawn += _candidates(episode.choice)
+    if episode.starts and not scene.by_routes:
+        drawn += _candidates(episode.starts)
         drawn.append(Shape("chosen start", Form.DISCS, rows(task.start[:2]), CANDIDATE, 22, 1, 0.3))
     drawn.append(Shape("trail", Form.LINE, np.vstack([*episode.trail, body[:2]]), TRAIL, 2, 0.06))
     drawn += [*_routes(scene, task), *_marks(scene, task)]
@@ -243,10 +243,10 @@ def _floor_types(world: World) -> list[Shape]:
 
 
 @lru_cache(maxsize=1)
-def _candidates(choice: Choice) -> list[Shape]:
-    shares = (choice.scores - choice.scores.min()) / (np.ptp(choice.scores) or 1.0)
+def _candidates(starts: ScoredStarts) -> list[Shape]:
+    shares = (starts.scores - starts.scores.min()) / (np.ptp(starts.scores) or 1.0)
     sizes = 4 + 4 * np.round(2 * shares)
     return [
-        Shape("candidates", Form.DISCS, choice.candidates[sizes == size], CANDIDATE, size)
+        Shape("candidates", Form.DISCS, starts.candidates[sizes == size], CANDIDATE, size)
         for size in np.unique(sizes).tolist()
     ]

@@ -42,7 +42,7 @@ class Request:
 
 
 @dataclass(frozen=True, eq=False)
-class Choice:
+class ScoredStarts:
     """The starts that the selector weighed, as rows of x and y, and their scores."""
 
     candidates: Floats
@@ -104,14 +104,14 @@ class Held:
 
 
 @dataclass(eq=False)
-class EpisodeRecord:
+class EpisodeView:
     """All that was heard of one episode, in whatever order it came."""
 
     run: str
     number: int
     task: Task | None = None
     progress: Progress | None = None
-    choice: Choice | None = None
+    starts: ScoredStarts | None = None
     step: int = 0
     qpos: Floats | None = None
     states: deque[tuple[int, Floats]] = field(default_factory=lambda: deque(maxlen=STATES_KEPT))
@@ -159,7 +159,7 @@ class Scene:
 
     def __init__(self, clock: Callable[[], float] = time.monotonic) -> None:
         self.clock = clock
-        self.episode = EpisodeRecord("", -1)  # the one that is shown
+        self.episode = EpisodeView("", -1)  # the one that is shown
         self.live = False  # as opposed to a replay
         self.playback: Playback | None = None  # of a replay that can be controlled
         self.simulated, self.paused, self.speed = False, False, 1.0
@@ -170,7 +170,7 @@ class Scene:
         self.learned = Learned()
         self.selected = ""  # the id of a rule
         self.tool = ""  # goal or start, if that is what the next click sets
-        self._heard: dict[tuple[str, int], EpisodeRecord] = {}
+        self._heard: dict[tuple[str, int], EpisodeView] = {}
         self._named = self.episode
         self._notes: deque[Note] = deque(maxlen=2)
 
@@ -204,12 +204,12 @@ class Scene:
         """What the operator was told of late, the newest last."""
         return [note for note in self._notes if self.clock() < note.until]
 
-    def about(self, tick: Tick) -> EpisodeRecord:
+    def about(self, tick: Tick) -> EpisodeView:
         """Return the episode that a message is about."""
         if (key := tick[:2]) == (self.episode.run, self.episode.number):
             return self.episode
         if key not in self._heard:
-            self._heard[key] = EpisodeRecord(*key)
+            self._heard[key] = EpisodeView(*key)
             if len(self._heard) > EPISODES_KEPT:
                 del self._heard[next(iter(self._heard))]
         return self._heard[key]
@@ -261,7 +261,7 @@ class Scene:
         self._notes = deque((note for note in self._notes if note.tone != "bad"), maxlen=2)
         self.episode.refused = None
 
-    def _show(self, episode: EpisodeRecord) -> None:
+    def _show(self, episode: EpisodeView) -> None:
         if episode is not self.episode and self.progress.turn == "ended":
             episode.came_unasked_at = self.clock()
         self.episode = episode

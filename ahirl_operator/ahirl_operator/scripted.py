@@ -21,7 +21,7 @@ from ahirl_high_level.settings import Settings
 from ahirl_operator.hidden_cost import HiddenCost
 
 
-class Habits(NamedTuple):
+class ClickStyle(NamedTuple):
     """How an operator clicks."""
 
     error: float = 0.25  # m: the standard deviation of a click on a subgoal
@@ -32,11 +32,11 @@ class Habits(NamedTuple):
 
 
 CLICKS = {
-    "scripted": Habits(),
-    "sloppy": Habits(error=0.6, route_error=0.4, stray=0.1),
-    "random": Habits(stray=1.0),
-    "waypoint": Habits(far=True),
-    "lazy": Habits(lazy=True),
+    "scripted": ClickStyle(),
+    "sloppy": ClickStyle(error=0.6, route_error=0.4, stray=0.1),
+    "random": ClickStyle(stray=1.0),
+    "waypoint": ClickStyle(far=True),
+    "lazy": ClickStyle(lazy=True),
 }
 MULTIPLIERS = (0.5, 1.0, 1.0, 3.0, 8.0, 20.0)
 REACH = (2.0, 3.0)  # m
@@ -67,7 +67,7 @@ class ScriptedOperator:
         """`on_map` it avoids every floor type. In mazes the seed gives each its multiplier."""
         if name not in CLICKS:
             raise InputError(f"unknown scripted operator '{name}'; choose from {', '.join(CLICKS)}")
-        self.name, self._seed, self._habits = name, seed, CLICKS[name]
+        self.name, self._seed, self._style = name, seed, CLICKS[name]
         drawn = stream(seed, "multipliers").permutation(MULTIPLIERS).tolist()
         self.multipliers = {} if on_map else dict(zip(FLOOR_NAMES, drawn, strict=True))
         self.cost = HiddenCost(robot, self.multipliers, rules or SiteRules())
@@ -93,23 +93,23 @@ class ScriptedOperator:
         self, world: World, goal: Point, position: Point, proposal: Point, *occasion: int
     ) -> Answer:
         """Answer a request for a subgoal."""
-        if self._habits.lazy and _in_sight(world, position, proposal):
+        if self._style.lazy and _in_sight(world, position, proposal):
             return Answer(Kind.ACCEPTED, proposal)
         return Answer(Kind.ASKED, self.click(world, goal, position, *occasion))
 
     def answer_route(self, world: World, route: Floats, clicks: int, *occasion: int) -> Answer:
         """Answer a whole route, after so many `clicks` on its task."""
-        rng, habits = stream(self._seed, "route", *occasion), self._habits
+        rng, style = stream(self._seed, "route", *occasion), self._style
         start, goal = (route.item(0, 0), route.item(0, 1)), (route.item(-1, 0), route.item(-1, 1))
         spent = clicks >= CLICKS_PER_TASK
-        if rng.random() < habits.stray:
+        if rng.random() < style.stray:
             if spent or rng.random() < 0.5:
                 return Answer(Kind.ACCEPTED, goal)
             x, y = world.to_map(rng.uniform(0, world.extent)).tolist()
             while world.is_wall((x, y)):
                 x, y = world.to_map(rng.uniform(0, world.extent)).tolist()
             return Answer(Kind.ASKED, (x, y))
-        if habits.lazy and all(map(_in_sight, [world] * len(route), route[:-1], route[1:])):
+        if style.lazy and all(map(_in_sight, [world] * len(route), route[:-1], route[1:])):
             return Answer(Kind.ACCEPTED, goal)
         best = self._best_route(world, start, goal)
         shown, least = self.cost.score(world, route), self.cost.score(world, best)
@@ -121,19 +121,19 @@ class ScriptedOperator:
         if spent:
             return Answer(Kind.SKIPPED, goal)
         aim = best[polylines.distances(best, route).argmax()]
-        x, y = rng.normal(aim, habits.route_error).tolist()
+        x, y = rng.normal(aim, style.route_error).tolist()
         return Answer(Kind.ASKED, (x, y))
 
     def click(self, world: World, goal: Point, position: Point, *occasion: int) -> Point:
         """Return a click on a subgoal."""
-        rng, habits = stream(self._seed, "click", *occasion), self._habits
-        if rng.random() < habits.stray:
+        rng, style = stream(self._seed, "click", *occasion), self._style
+        if rng.random() < style.stray:
             radius, angle = STRAY_RADIUS * math.sqrt(rng.random()), rng.uniform(0, 2 * math.pi)
             return position[0] + radius * math.cos(angle), position[1] + radius * math.sin(angle)
         aim = self.aim(world, goal, position, rng.uniform(*REACH))
         if aim == goal:
             return goal
-        return aim[0] + rng.normal(0, habits.error), aim[1] + rng.normal(0, habits.error)
+        return aim[0] + rng.normal(0, style.error), aim[1] + rng.normal(0, style.error)
 
     def aim(self, world: World, goal: Point, position: Point, reach: float) -> Point:
         """Return the route's farthest point within reach that a straight line gets to as well."""
@@ -143,12 +143,12 @@ class ScriptedOperator:
         except NoRouteError:  # the robot is wedged where no route begins
             return goal
         route[-1], distance = goal, np.hypot(*(route - position).T)
-        beyond = np.flatnonzero(distance > (math.inf if self._habits.far else reach))
+        beyond = np.flatnonzero(distance > (math.inf if self._style.far else reach))
         last = max(1, beyond[0] - 1) if len(beyond) else len(route) - 1
         ahead = [*np.flatnonzero(distance[:last] >= 1.0).tolist(), last]  # the goal may be nearer
 
         def is_good(number: int) -> bool:
-            if self._habits.far or not _in_sight(world, position, route[number]):
+            if self._style.far or not _in_sight(world, position, route[number]):
                 return _in_sight(world, position, route[number])
             line, way = route[[0, number]], route[: number + 1]
             return routes.cost_of(line) <= 1.1 * routes.cost_of(way)

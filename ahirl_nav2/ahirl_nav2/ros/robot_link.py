@@ -37,7 +37,7 @@ LOOK_PERIOD = 0.2  # s
 ASK_AGAIN = 15  # looks
 
 
-def robots(node: GraphNode, name: str) -> str:
+def in_robot_namespace(node: GraphNode, name: str) -> str:
     """Return the full name of one of the robot's topics or services."""
     return f"{node.get_namespace().rpartition('/')[0]}/{name}"
 
@@ -47,7 +47,7 @@ def missing(node: GraphNode, what: str, name: str) -> str:
     advice = "check Nav2, its namespace and ROS_DOMAIN_ID"
     if not discovery.exposure():
         advice += f"; if it runs on another host, {discovery.HOW_TO_OPEN}"
-    return f"no {what} on {robots(node, name)}: {advice}"
+    return f"no {what} on {in_robot_namespace(node, name)}: {advice}"
 
 
 def radius(node: GraphNode) -> Any:
@@ -72,7 +72,7 @@ class CostmapFeed:
     def __init__(self, node: GraphNode, changed: Callable[[], None]) -> None:
         self.costmap: Costmap | None = None
         self._node, self._changed, self._looks = node, changed, 0
-        self._client = node.create_client(GetCostmap, robots(node, GET_COSTMAP))
+        self._client = node.create_client(GetCostmap, in_robot_namespace(node, GET_COSTMAP))
         _listen(node, COSTMAP, self._on_whole)
         _listen(node, UPDATES, self._on_update)
         node.every(LOOK_PERIOD, self._look)
@@ -156,7 +156,7 @@ class Transforms:
 
 
 def _listen(node: GraphNode, topic: Topic, callback: Callable[[Any], None]) -> None:
-    node.listen(topic._replace(name=robots(node, topic.name)), callback)
+    node.listen(topic._replace(name=in_robot_namespace(node, topic.name)), callback)
 
 
 def _grid(data: Any, kind: type, rows: int, cols: int) -> Ints:

@@ -18,7 +18,7 @@ from ahirl_core.ros.node import GraphNode
 from ahirl_high_level.ros.learned import learned_of
 from ahirl_msgs import msg
 from ahirl_operator.captions import TURNS
-from ahirl_operator.scene import Choice, Playback, Progress, Request, Scene, Task, Tick
+from ahirl_operator.scene import Playback, Progress, Request, Scene, ScoredStarts, Task, Tick
 
 CANDIDATES_SHOWN, BEAMS_SHOWN = 200, 360
 LONGEST_LINE = 50_000.0  # m
@@ -105,7 +105,7 @@ def _start(scene: Scene, tick: Tick, start: msg.Start) -> None:
     scores = np.array(convert.finite(start.scores, "a score"))
     if len(scores):
         shown = slice(CANDIDATES_SHOWN)
-        scene.about(tick).choice = Choice(candidates[shown], scores[shown])
+        scene.about(tick).starts = ScoredStarts(candidates[shown], scores[shown])
 
 
 def _pace(scene: Scene, pace: msg.Pace) -> None:
