@@ -1,4 +1,4 @@
-# The overhead camera's picture of a maze before the ant is put in it.
+# The overhead camera's picture of a maze before the robot is put in it.
 
 string world   # Identifies the world that was asked for on the look topic
 uint32 width

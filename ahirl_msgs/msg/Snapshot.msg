@@ -2,7 +2,7 @@
 
 Tick tick
 string settings     # JSON, as in RunInfo
-uint32 deal         # Mazes that were dealt before this one
+uint32 deal         # Episodes that were generated from the seed before this one
 World world
 Briefing briefing
 int32 step_limit    # 0 if it follows from the shortest route

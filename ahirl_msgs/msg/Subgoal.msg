@@ -1,4 +1,4 @@
-# Where the ant walks during one step.
+# Where the robot heads during one step.
 
 Tick tick         # The state that this answers
 float64[2] point  # x and y

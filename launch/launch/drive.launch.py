@@ -1,4 +1,4 @@
-"""Give goals to a taught ant in RViz. The arguments are the flags of `ahirl drive`."""
+"""Give goals to a taught robot in RViz. The arguments are the flags of `ahirl drive`."""
 
 from launch import LaunchDescription
 
