@@ -39,7 +39,7 @@ class Graph:
 
 def teaching(options: Teach) -> Graph:
     """Return the graph that teaches, after checking all that could keep it from starting."""
-    given, scripted = options.settings(), options.operator not in PEOPLE
+    given, scripted = options.named(), options.operator not in PEOPLE
     settings = Run.check_writable(Path(options.run), **given)
     autoencoder = _autoencoder(settings, worlds := settings.worlds())
     Selector(settings)
@@ -47,7 +47,7 @@ def teaching(options: Teach) -> Graph:
     if scripted and not limits:
         limits = {"labels": SCRIPTED_LABELS}
     parameters = _run_parameters(options) | limits | {"record": options.record}
-    rules = options.model_dump(include={"avoid", "lanes", "keep"})
+    rules = options.rules()
     if scripted:  # whose clicks can't come late
         parameters["ending"] = 0.0
     else:
@@ -72,7 +72,7 @@ def teaching(options: Teach) -> Graph:
 def driving(options: Drive) -> Graph:
     """Return the graph in which a taught policy takes goals."""
     with Run.read(options.run) as run:
-        autoencoder = _autoencoder(run.settings, worlds := run.worlds(**options.settings()))
+        autoencoder = _autoencoder(run.settings, worlds := run.worlds(**options.named()))
     driver = Member("ahirl_high_level.ros.driver:DriverNode", _run_parameters(options))
     body = _body(options, worlds, speed=1.0)
     return assemble([driver, *body, *autoencoder], options, options.viewer or "web")
@@ -116,7 +116,7 @@ def assemble(members: list[Member], options: Options, viewer: Viewer) -> Graph:
 
 
 def _run_parameters(options: Drive) -> dict[str, Any]:
-    given = options.settings()
+    given = options.named()
     if masks := given.pop("floor", None):
         given["floor"] = [f"{name}={file}" for name, file in masks.items()]
     return {"run": options.run} | given

@@ -10,6 +10,7 @@ from ahirl_core.yaml_files import read_yaml
 from ahirl_high_level.settings import Checked, Settings
 
 Viewer = Literal["web", "rviz", "none"]
+RULES = ("avoid", "lanes", "keep")  # the options that name a site's rules
 PARAMS_HELP = "A ROS parameter file that sets any of these by name"
 _NAMESPACE = r"^(/?[A-Za-z_][A-Za-z0-9_]*(/[A-Za-z_][A-Za-z0-9_]*)*|/)?$"
 _ROS_OWN = ("use_sim_time", "start_type_description_service")
@@ -86,10 +87,6 @@ class Drive(Options, Settings):
         default="", description="Controller weights, in place of the shipped ones"
     )
 
-    def settings(self) -> dict[str, Any]:
-        """Return the run settings that were named, with files by their full paths."""
-        return self.named()
-
 
 class Teach(Drive):
     """The options of `ahirl teach`."""
@@ -117,6 +114,10 @@ class Teach(Drive):
         default="", description="The side of corridors that a scripted operator keeps to"
     )
     record: bool = Field(default=False, description="Record a bag under RUN/bags")
+
+    def rules(self) -> dict[str, str]:
+        """Return what a scripted operator is to keep, by the options' names."""
+        return {name: getattr(self, name) for name in RULES}
 
 
 class Nav2(Options):

@@ -70,7 +70,7 @@ class Teacher:
             raise InputError("a run folder needs its own labels, and a world that has a name")
         texts = {name: str(value) for name, value in flags.items() if isinstance(value, Path)}
         options = Teach.of(**flags | texts | ({"world": "a map in memory"} if world else {}))
-        given = options.settings()
+        given = options.named()
         settings = Settings.of(**given) if run is None else Run.check_writable(Path(run), **given)
         robot = settings.robot_description()
         self.settings = settings
@@ -79,7 +79,7 @@ class Teacher:
         if not isinstance(controller, Controller):
             controller = Controller.load(controller, robot)
         self._controller = controller
-        rules = options.model_dump(include={"avoid", "lanes", "keep"})
+        rules = options.rules()
         if isinstance(operator, ScriptedOperator):
             self._answerer = Answerer.scripted(operator)
         else:

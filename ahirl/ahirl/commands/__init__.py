@@ -6,8 +6,6 @@ from collections.abc import Callable, Iterable
 from ahirl.options import PARAMS_HELP, Options
 from ahirl_core.rules import SIDES
 
-RULES = ("avoid", "lanes", "keep")
-
 
 def add_options(
     parser: argparse.ArgumentParser, model: type[Options], names: Iterable[str] | None = None

@@ -7,7 +7,8 @@ from pathlib import Path
 from typing import Any
 
 from ahirl import benchmarks
-from ahirl.commands import RULES, add_json, add_rules, at_least
+from ahirl.commands import add_json, add_rules, at_least
+from ahirl.options import RULES
 from ahirl_core.errors import InputError
 
 # The flags that each takes.

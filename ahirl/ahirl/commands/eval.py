@@ -6,17 +6,9 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from ahirl.commands import (
-    RULES,
-    add_force,
-    add_json,
-    add_options,
-    add_pose_choices,
-    add_rules,
-    at_least,
-)
+from ahirl.commands import add_force, add_json, add_options, add_pose_choices, add_rules, at_least
 from ahirl.evaluation import Evaluation
-from ahirl.options import Drive
+from ahirl.options import RULES, Drive
 from ahirl.route_evaluation import RouteEvaluation
 from ahirl_core.errors import InputError
 from ahirl_core.map_server import files_of
@@ -91,7 +83,7 @@ def evaluate(
     if episodes > MOST_EPISODES:
         raise InputError(f"--episodes is at most {MOST_EPISODES:,}")
     with Run.read(options.run) as run:
-        named = options.settings()
+        named = options.named()
         settings, worlds = run.settings_with(**named), run.worlds(**named)
         rules = worlds.rules(**named_rules)
         inputs = [*run.files(), *options.files(), *files_of(Path(named_rules["avoid"]))]

@@ -36,7 +36,7 @@ def export(out: Path, planner: Nav2Planner, clearance: bool, force: bool, **give
     with Run.read(options.run) as run:
         inputs = [*run.files(), *options.files()]
         outputs = Outputs(out, *companions(out), force=force, inputs=inputs)
-        settings, policy = run.settings_with(**options.settings()), run.policy()
+        settings, policy = run.settings_with(**options.named()), run.policy()
     exported = Export(settings, policy, planner, clearance=clearance)
     with outputs.staged() as path:
         exported.write(path, out)

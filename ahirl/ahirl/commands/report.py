@@ -35,7 +35,7 @@ def report(out: Path | None, picture: Path | None, force: bool, **given: Any) ->
     if picture:
         pictures.check_format(picture)
     with Run.read(options.run) as run:
-        inputs, named = [*run.files(), *options.files()], options.settings()
+        inputs, named = [*run.files(), *options.files()], options.named()
         page_file = Outputs(out, force=force, inputs=inputs)
         picture_file = picture and Outputs(picture, force=force, inputs=inputs)
         settings, worlds = run.settings_with(**named), run.worlds(**named)

@@ -7,8 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from ahirl.commands import RULES, add_options, add_pose_choices, add_rules, at_least
-from ahirl.options import Drive
+from ahirl.commands import add_options, add_pose_choices, add_rules, at_least
+from ahirl.options import RULES, Drive
 from ahirl.trips.checking import Checked
 from ahirl.trips.drives import drive, errands
 from ahirl.trips.driving_bag import DrivingBag
@@ -54,7 +54,7 @@ def define(parser: ArgumentParser) -> None:
 def import_routes(files: list[Path], pose: list[str], frame: str | None, **given: Any) -> None:
     """Read and check every file, and only then change the run."""
     options = Drive.of(**given)
-    folder, named = Path(options.run), options.settings()
+    folder, named = Path(options.run), options.named()
     if folder.exists():
         Run.check_writable(folder, **named)  # before the slow part
     recordings = [read_recording(file, pose, frame) for file in files]

@@ -4,7 +4,8 @@ from argparse import SUPPRESS, ArgumentParser
 from dataclasses import replace
 from pathlib import Path
 
-from ahirl.commands import RULES, add_force, add_rules, at_least
+from ahirl.commands import add_force, add_rules, at_least
+from ahirl.options import RULES
 from ahirl.studies.catalogue import NAMES, STUDIES
 from ahirl.studies.report import report_files, write_report
 from ahirl.studies.running import run_jobs
