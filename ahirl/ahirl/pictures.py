@@ -118,6 +118,22 @@ def save_routes(
     figure.savefig(path)
 
 
+def save_over_recorded(
+    world: World, recorded: Sequence[Floats], panels: Mapping[str, Sequence[Floats]], path: Path
+) -> None:
+    """Save a picture of planned routes over recorded ones, with a panel for each title."""
+    width, height = world.extent
+    figure = Figure((11, np.clip(5.5 * height / width, 2.5, 9) + 1), layout="constrained")
+    for number, (title, routes) in enumerate(panels.items(), start=1):
+        axes = figure.add_subplot(1, len(panels), number, title=title)
+        draw_world(axes, world)
+        for driven, planned in zip(recorded, routes, strict=True):
+            lines = axes.plot(*driven.T, color="tab:orange", linewidth=2.5, alpha=0.45)
+            lines += axes.plot(*planned.T, "-o", color="tab:blue", lw=1, ms=3, markevery=[0])
+    figure.legend(lines, ["recorded", "planned, from the dot"], loc="outside lower center", ncols=2)
+    figure.savefig(path)
+
+
 def _size_for(world: World) -> tuple[float, float]:
     sides = np.ptp(world.corners, axis=0)
     width, height = 9 * sides / sides.max()

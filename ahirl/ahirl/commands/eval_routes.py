@@ -40,8 +40,13 @@ def compare(
     answers = sum(each.kind.is_answer for each in labels)
     score = {"labels": answers, "trips": trips, **comparison.score()}
     if picture:
+        title = "{}: {:.2f} m from the recorded routes".format
+        panels = {
+            title("Taught", score["distance"]): comparison.taught,
+            title("Untaught", score["untaught_distance"]): comparison.untaught,
+        }
         with outputs.staged() as path:
-            comparison.draw(path)
+            pictures.save_over_recorded(world, comparison.recorded, panels, path)
     print(
         json.dumps(score)
         if as_json

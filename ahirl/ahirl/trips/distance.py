@@ -1,10 +1,8 @@
 """How far a policy's routes run from recorded ones."""
 
 from dataclasses import dataclass
-from pathlib import Path
 
 import numpy as np
-from scipy.spatial import KDTree
 
 from ahirl.trips.checking import check
 from ahirl.trips.recording import Recording
@@ -24,8 +22,10 @@ def distance(first: Floats, second: Floats) -> float:
 
     It is the larger of the two mean distances from one's points to the other's nearest point.
     """
-    first, second = (polylines.resample(route, SAMPLE) for route in (first, second))
-    means = (KDTree(b).query(a)[0].mean() for a, b in ((first, second), (second, first)))
+    both_ways = (first, second), (second, first)
+    means = (
+        polylines.distances(polylines.resample(a, SAMPLE), b, SAMPLE).mean() for a, b in both_ways
+    )
     return float(max(means))
 
 
@@ -66,26 +66,6 @@ class Comparison:
             "distance": self._mean(self.taught),
             "untaught_distance": self._mean(self.untaught),
         }
-
-    def draw(self, path: Path) -> None:
-        """Save a picture of the recorded routes under the planned ones, taught and untaught."""
-        from matplotlib.figure import Figure  # which takes long to import
-
-        from ahirl import pictures
-
-        width, height = self.world.extent
-        figure = Figure((11, np.clip(5.5 * height / width, 2.5, 9) + 1), layout="constrained")
-        panels = {"Taught": self.taught, "Untaught": self.untaught}
-        for axes, (title, routes) in zip(figure.subplots(1, 2), panels.items(), strict=True):
-            pictures.draw_world(axes, self.world)
-            axes.set_title(f"{title}: {self._mean(routes):.2f} m from the recorded routes")
-            for recorded, planned in zip(self.recorded, routes, strict=True):
-                lines = axes.plot(*recorded.T, color="tab:orange", linewidth=2.5, alpha=0.45)
-                lines += axes.plot(*planned.T, "-o", color="tab:blue", lw=1, ms=3, markevery=[0])
-        figure.legend(
-            lines, ["recorded", "planned, from the dot"], loc="outside lower center", ncols=2
-        )
-        figure.savefig(path)
 
     def _mean(self, routes: list[Floats]) -> float:
         return float(np.mean([distance(*pair) for pair in zip(self.recorded, routes, strict=True)]))
