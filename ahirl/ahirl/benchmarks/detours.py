@@ -9,8 +9,8 @@ import numpy as np
 
 from ahirl import graph
 from ahirl.benchmarks import stacks
-from ahirl.benchmarks.nav2 import bench_of, map_of, path_of
-from ahirl.benchmarks.nav2_robot import Nav2Robot, points_of, tree
+from ahirl.benchmarks.nav2_robot import Nav2Robot, path_of, points_of, tree
+from ahirl.benchmarks.nav2_setup import map_of, set_up
 from ahirl.options import Nav2
 from ahirl_core import polylines
 from ahirl_core.arrays import Floats, Point
@@ -31,7 +31,7 @@ OFF = 0.15  # m from its old route, at which the robot has left it
 
 def measure(run: Path, drives: int = 10, **rules: str) -> dict[str, Any]:
     """Disturb the first long test routes of `ahirl eval`. Teaching goes into a copy of the run."""
-    with bench_of(run, rules, 10 * drives) as (robot, evaluation, copy):
+    with set_up(run, rules, 10 * drives) as (robot, evaluation, copy):
         ends = [each for each in evaluation.ends if math.dist(*each) > LONG][:drives]
         served = graph.on_robot(Nav2(run=str(copy), viewer="rviz", namespace=robot.namespace))
         nodes = [each for each in served.members if each.package != "ahirl_operator"]

@@ -8,7 +8,8 @@ from typing import Any
 
 import numpy as np
 
-from ahirl.benchmarks.nav2 import bench_of, map_of, path_of
+from ahirl.benchmarks.nav2_robot import path_of
+from ahirl.benchmarks.nav2_setup import map_of, set_up
 from ahirl.route_evaluation import RouteEvaluation
 from ahirl_core.arrays import Floats, Point
 from ahirl_core.errors import InputError
@@ -28,7 +29,7 @@ def measure(run: Path, **rules: str) -> dict[str, Any]:
     The plans are the first test routes on which the area lies in the way of a planner with no
     clicks, and can be gone round.
     """
-    with bench_of(run, rules, 25 * CROSSINGS) as (robot, evaluation, copy):
+    with set_up(run, rules, 25 * CROSSINGS) as (robot, evaluation, copy):
         with Run.read(copy) as opened:
             settings, policy = opened.settings, opened.policy()
         ends = list(_across(evaluation))

@@ -1,14 +1,10 @@
 """A run against real Nav2: its planner server beside NavFn."""
 
 import math
-import shutil
 import time
 from collections import Counter
-from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
 from dataclasses import replace
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any
 
 import numpy as np
@@ -16,13 +12,12 @@ import psutil
 
 from ahirl import graph
 from ahirl.benchmarks import stacks
-from ahirl.benchmarks.nav2_robot import SERVERS, Nav2Robot, points_of, tree
+from ahirl.benchmarks.nav2_robot import SERVERS, Nav2Robot, path_of, tree
+from ahirl.benchmarks.nav2_setup import map_of, set_up
 from ahirl.options import Nav2
 from ahirl.route_evaluation import RouteEvaluation
 from ahirl_core import polylines
-from ahirl_core.arrays import Floats
 from ahirl_core.errors import InputError
-from ahirl_core.map_server import is_yaml
 from ahirl_core.progress import progress_bar
 from ahirl_core.ros import convert
 from ahirl_high_level.run import Run
@@ -34,7 +29,7 @@ ARRIVED = 0.5  # m
 
 def measure(run: Path, drives: int = 10, **rules: str) -> dict[str, Any]:
     """Plan and drive the test routes of `ahirl eval`, by AHIRL's server and by NavFn."""
-    with bench_of(run, rules, PLANS) as (robot, evaluation, copy):
+    with set_up(run, rules, PLANS) as (robot, evaluation, copy):
         with Run.read(copy) as opened:
             result: dict[str, Any] = {"eval": evaluation.score(opened.policy())}
         served = graph.on_robot(Nav2(run=str(copy), viewer="none", namespace=robot.namespace))
@@ -55,36 +50,6 @@ def measure(run: Path, drives: int = 10, **rules: str) -> dict[str, Any]:
                 result["ahirl_while_fitting"] = _while_fitting(robot, evaluation, copy, rules)
                 result["peak_mb"] = _peak_memory(server.pid)
     return result
-
-
-@contextmanager
-def bench_of(
-    run: Path, rules: dict[str, str], pairs: int
-) -> Iterator[tuple[Nav2Robot, RouteEvaluation, Path]]:
-    """Yield a robot, the test routes and a copy of the run."""
-    with Run.read(run) as opened:
-        settings = opened.settings.changed(robot="wheeled")
-    worlds = settings.worlds()
-    if not is_yaml(Path(settings.world)) or settings.scale != 1:
-        raise InputError("this needs a run that was taught on a map_server map, with no --scale")
-    evaluation = RouteEvaluation.of(
-        worlds, worlds.rules(**rules), settings=settings, seed=settings.seed, pairs=pairs
-    )
-    with TemporaryDirectory() as folder, ExitStack() as stack:
-        copy = shutil.copytree(run, Path(folder, "run"), ignore=shutil.ignore_patterns("bags"))
-        yield Nav2Robot(Path(folder), stack), evaluation, copy
-
-
-def map_of(evaluation: RouteEvaluation) -> Path:
-    """Return the file for Nav2 to serve."""
-    return Path(evaluation.settings.world)
-
-
-def path_of(result: Any) -> Floats:
-    """Return the path of an answer that must have one."""
-    if result.error_code:
-        raise InputError(f"a plan failed with Nav2's error code {result.error_code}")
-    return points_of(result.path)
 
 
 def _plans(robot: Nav2Robot, evaluation: RouteEvaluation, name: str) -> dict[str, float]:

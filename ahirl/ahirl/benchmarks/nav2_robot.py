@@ -243,3 +243,10 @@ def stamped(point: Sequence[float]) -> PoseStamped:
 def points_of(path: Any) -> Floats:
     """Return a path's rows of x and y."""
     return np.array([(each.pose.position.x, each.pose.position.y) for each in path.poses])
+
+
+def path_of(result: Any) -> Floats:
+    """Return the path of an answer that must have one."""
+    if result.error_code:
+        raise InputError(f"a plan failed with Nav2's error code {result.error_code}")
+    return points_of(result.path)
