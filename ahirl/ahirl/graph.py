@@ -28,7 +28,7 @@ SCRIPTED_LABELS = 60  # where a scripted operator stops when given no limit
 
 @dataclass(frozen=True)
 class Graph:
-    """The whole ends when its first member does."""
+    """The nodes of one stack. The stack ends when its first member does."""
 
     members: list[Member]
     viewer: Viewer

@@ -3,7 +3,7 @@ import pytest
 from support.commands import refusal
 
 from ahirl.studies import active, sites
-from ahirl.studies.site_jobs import Site, SiteTeaching, Stage
+from ahirl.studies.site_jobs import Site, SiteSetup, SiteTeaching
 from ahirl.studies.summary import Curves
 from ahirl_core.map_server import OccupancyMap
 from ahirl_high_level.settings import Settings
@@ -38,21 +38,21 @@ def test_each_table_has_its_own_untaught_rows_and_its_methods_share_their_marks(
 def test_an_area_moves_clear_of_its_old_place_and_teaching_goes_on_there(hall, wet):
     site, settings = Site(avoid=wet, moved_after=3), Settings(world=hall, robot="wheeled", pool=10)
     job = SiteTeaching(marks=(0, 2), settings=settings, site=site, test_episodes=12)
-    stage = Stage(job, settings, site)
-    cells = stage.worlds.fixed.coarse
+    setup = SiteSetup(job, settings, site)
+    cells = setup.worlds.fixed.coarse
     places = cells.centres(np.arange(cells.walls.size))
-    old, new = stage.earlier_rules.avoided(places), stage.rules.avoided(places)
+    old, new = setup.earlier_rules.avoided(places), setup.rules.avoided(places)
     assert old.sum() == new.sum() == 64 and not (old & new).any()
-    best = stage.score(stage.evaluation.best_routes)
+    best = setup.score(setup.evaluation.best_routes)
     assert best == pytest.approx({"routes": 12, "clean": 1, "excess_cost": 0, "reused": 1})
     assert [point["labels"] for point in job.run()["curve"]] == [0, 2]
 
 
 def test_the_side_is_tested_in_a_building_that_was_not_taught(hall, wet):
     job, settings = SiteTeaching(marks=()), Settings(world=hall, robot="wheeled")
-    stage = Stage(job, settings, Site(avoid=wet, only_side=True, elsewhere=True))
-    assert stage.evaluation.world.id != stage.worlds.fixed.id
-    assert (stage.rules.keep, stage.rules.avoid) == ("right", None)
+    setup = SiteSetup(job, settings, Site(avoid=wet, only_side=True, elsewhere=True))
+    assert setup.evaluation.world.id != setup.worlds.fixed.id
+    assert (setup.rules.keep, setup.rules.avoid) == ("right", None)
 
 
 def test_a_map_needs_rules_and_keeps_the_methods_that_they_allow(hall, tmp_path):

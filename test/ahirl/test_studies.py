@@ -54,7 +54,7 @@ def test_every_job_of_a_study_has_a_key_of_its_own(name):
 
 def test_sharing_the_warm_up_changes_no_result():
     job = paper.STUDY.methods["ensemble-fixed"].quick().but(marks=(10, 12), test_episodes=2)
-    assert job.trunk().marks == (10,)
+    assert job.shared_start().marks == (10,)
     assert job.run()["curve"][-1] == job.but(marks=(12,)).run()["curve"][-1]
 
 

@@ -15,7 +15,7 @@ def read(bag):
 
 
 def shown(timeline, row):
-    return {topic.name: message for topic, message in timeline.picture(row)}
+    return {topic.name: message for topic, message in timeline.messages_at(row)}
 
 
 def episode(number, rows):

@@ -23,7 +23,7 @@ _SEEK_GAP = 100_000_000  # ns that /clock goes on by where the recorded one goes
 
 
 class Player(GraphNode):
-    """It publishes nothing that a policy node would take as an operator's."""
+    """Replays a bag. It publishes nothing that a policy node would take as an operator's."""
 
     def __init__(self, **options: Any) -> None:
         super().__init__("player", **options)
@@ -98,8 +98,8 @@ class Player(GraphNode):
         if self._state == msg.Playback.ENDED:
             self._state = msg.Playback.PAUSED
         self._report()
-        picture = self._timeline.picture(row)
-        for topic, message in sorted(picture, key=lambda each: each[0] is not topics.CLOCK):
+        messages = self._timeline.messages_at(row)
+        for topic, message in sorted(messages, key=lambda each: each[0] is not topics.CLOCK):
             self._publish(topic, message)
         for label in self._timeline.labels(self._furthest, row):
             self._send(label)

@@ -116,7 +116,7 @@ class Timeline:
         query = "SELECT * FROM rows WHERE name = ? AND number > ? AND number <= ? ORDER BY number"
         return map(Row._make, self._db.execute(query, (topics.LABEL.name, after, until)))
 
-    def picture(self, number: int) -> list[tuple[Topic, Any]]:
+    def messages_at(self, number: int) -> list[tuple[Topic, Any]]:
         """Return each topic's message as of a row, and none that belongs to another episode.
 
         Just after an episode begins, a topic's first message in that episode stands in.

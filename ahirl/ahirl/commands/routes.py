@@ -9,7 +9,7 @@ import numpy as np
 
 from ahirl.commands import add_options, add_pose_choices, add_rules, at_least
 from ahirl.options import RULES, Drive
-from ahirl.trips.checking import Checked
+from ahirl.trips.checking import CheckedTrips
 from ahirl.trips.drives import drive, errands
 from ahirl.trips.driving_bag import DrivingBag
 from ahirl.trips.importing import MAX_TRIPS, building, import_trips
@@ -94,7 +94,7 @@ def script(bag: Path, drives: int, breaking: float, **given: Any) -> None:
     print(f"wrote {counted(drives, 'scripted drive')}, {seconds / 60:.1f} min, to {bag}")
 
 
-def _describe(recording: Recording, checked: Checked) -> list[str]:
+def _describe(recording: Recording, checked: CheckedTrips) -> list[str]:
     """Say what was found in a file, and what was left out."""
     found = counted(len(recording.tracks), "route")
     if recording.is_bag:

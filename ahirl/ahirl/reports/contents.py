@@ -46,7 +46,7 @@ _KINDS = {
 
 
 @dataclass(frozen=True)
-class Comparison:
+class BeforeAndAfter:
     """A few routes on one world before teaching and after, and what came of all those tried."""
 
     world: World
@@ -68,7 +68,7 @@ class Contributor:
 
 @dataclass(frozen=True, eq=False)
 class Contents:
-    """`policy` is that of `labels`."""
+    """All that the page shows. `policy` is the one fitted to `labels`."""
 
     settings: Settings
     worlds: Worlds
@@ -112,7 +112,7 @@ class Contents:
         return f"From {source}, {noun} has learned {learned}; {self.comparison.result}."
 
     @cached_property
-    def comparison(self) -> Comparison:
+    def comparison(self) -> BeforeAndAfter:
         """Planned routes in a building, and elsewhere walked ones."""
         untaught = type(self.policy)(self.settings.seed)
         evaluation = Evaluation(
@@ -158,7 +158,7 @@ class Contents:
         return [_contributor(*names, list(labels)) for names, labels in groups]
 
 
-def _planned(evaluation: Evaluation, *policies: Policy) -> Comparison:
+def _planned(evaluation: Evaluation, *policies: Policy) -> BeforeAndAfter:
     tasks = [evaluation.task(number) for number in range(evaluation.episodes)]
     starts = list(map(standing, tasks))
     before, after = (
@@ -172,7 +172,7 @@ def _planned(evaluation: Evaluation, *policies: Policy) -> Comparison:
         ]
     )
     most = np.argsort(-apart, kind="stable")[:SHOWN]
-    return Comparison(
+    return BeforeAndAfter(
         tasks[0].world,
         [before[number] for number in most],
         [after[number] for number in most],
@@ -182,11 +182,11 @@ def _planned(evaluation: Evaluation, *policies: Policy) -> Comparison:
     )
 
 
-def _walked(evaluation: Evaluation, *policies: Policy) -> Comparison:
+def _walked(evaluation: Evaluation, *policies: Policy) -> BeforeAndAfter:
     before, after = map(evaluation.walks, policies)
     was, now = (np.array([w.outcome is Outcome.SUCCESS for w in each]) for each in (before, after))
     shown = int(np.argmax(now & ~was))
-    return Comparison(
+    return BeforeAndAfter(
         after[shown].task.world,
         [before[shown].path],
         [after[shown].path],

@@ -23,7 +23,7 @@ from ahirl_high_level.vision.camera_sensor import CameraSensor, Conditions
 from ahirl_low_level.controller import Controller
 
 Result = dict[str, Any]  # plain JSON
-_Taught = tuple[list[dict[str, float]], Learner]
+_Taught = tuple[list[dict[str, float]], Learner]  # the curve so far, and its labels and policy
 
 STAGES = (0.1, 0.2, 0.5, 0.75, 1.0)  # of a run's episodes
 EARLY_SHARE = 6  # the stages before the last are tested on one episode in so many
@@ -46,7 +46,7 @@ class Job(Checked):
         """Return a job that only shows that this one runs."""
         return self
 
-    def trunk(self) -> "Job":
+    def shared_start(self) -> "Job":
         """Return the beginning that this job may share with others, or else the job."""
         return self
 
@@ -95,7 +95,7 @@ class Teaching(Job):
         Selector(settings)
         return self.but(settings=settings)
 
-    def trunk(self) -> Job:
+    def shared_start(self) -> Job:
         """Return the warm-up, if it ends at a mark: selectors differ only after it."""
         warmup = self.settings.warmup
         if self.unit != "episodes" or warmup not in self.marks[:-1] or self.own_controller:
@@ -105,14 +105,18 @@ class Teaching(Job):
 
     def run(self) -> Result:
         """Teach and measure."""
-        trunk = self.trunk()
-        curve, learner = self._teach(None if trunk is self else _grown(trunk.model_dump_json()))
+        shared = self.shared_start()
+        curve, learner = self._teach(
+            None if shared is self else _warmed_up(shared.model_dump_json())
+        )
         starts = describe_starts(self.settings, learner.labels, learner.store.episodes())
         return {"curve": curve, "starts": starts}
 
-    def _teach(self, trunk: _Taught | None = None, *, whole: bool = True) -> _Taught:
-        settings, (controller, steps, seconds) = self.settings.changed(seed=self.seed), self._legs()
-        curve, learner = (list(trunk[0]), trunk[1].branch()) if trunk else ([], None)
+    def _teach(self, begun: _Taught | None = None, *, whole: bool = True) -> _Taught:
+        """Go on from what was `begun`. A job that is not `whole` is only the start of others."""
+        settings = self.settings.changed(seed=self.seed)
+        controller, steps, seconds = self._controller()
+        curve, learner = (list(begun[0]), begun[1].branch()) if begun else ([], None)
         teacher = Teacher(
             operator=self.operator, controller=controller, learner=learner, **settings.model_dump()
         )
@@ -134,7 +138,8 @@ class Teaching(Job):
         teacher.close()
         return curve, teacher.learner
 
-    def _legs(self) -> tuple[Controller, int, float]:
+    def _controller(self) -> tuple[Controller, int, float]:
+        """Return the controller, and the steps and CPU seconds spent on training it."""
         if not self.own_controller:
             return Controller.load(robot=self.settings.robot_description()), 0, 0.0
         from ahirl_low_level.training import Training, TrainingSettings  # torch is slow to import
@@ -194,8 +199,8 @@ class Baseline(Job):
 
 
 @lru_cache(maxsize=1)
-def _grown(trunk: str) -> _Taught:
-    return Teaching.parse(trunk)._teach(whole=False)
+def _warmed_up(job: str) -> _Taught:
+    return Teaching.parse(job)._teach(whole=False)
 
 
 def _intervals_held(policy: Policy, evaluation: Evaluation) -> dict[str, float]:

@@ -122,7 +122,7 @@ STUDY = Study(
         "lidar-labyrinth": _taught(MARKS[:1], world="labyrinth"),
     },
     ours=("lidar",),
-    row_of=_table,
+    table_of=_table,
     panels=(("labels", "success"), ("watched", "success")),
     findings=_findings,
 )

@@ -6,18 +6,18 @@ from ahirl.evaluation import Evaluation
 from ahirl.studies.jobs import Job, Result
 from ahirl_high_level.settings import Settings
 
-Steering = Literal["straight", "hand-set", "hand-set-lidar"]
+SteeringName = Literal["straight", "hand-set", "hand-set-lidar"]
 _OF_THE_WORLD = {"world", "scale", "floor", "robot", "radius"}
 
 
 class NoClicks(Job):
     """Walking straight, or the planner or the lidar's inputs with weights that were set by hand."""
 
-    steering: Steering
+    steering: SteeringName
     settings: Settings
 
     @classmethod
-    def beside(cls, settings: Settings, steering: Steering) -> "NoClicks":
+    def beside(cls, settings: Settings, steering: SteeringName) -> "NoClicks":
         """Make the row for a taught method's world and robot."""
         place = Settings.of(**settings.model_dump(include=_OF_THE_WORLD))
         return cls(steering=steering, settings=place)

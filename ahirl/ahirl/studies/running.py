@@ -22,7 +22,7 @@ _OURS = ["ahirl_core", "ahirl_sim", "ahirl_low_level", "ahirl_high_level"]
 _OURS += ["ahirl_active", "ahirl_operator"]
 
 
-Group = dict[str, Job]  # by key; they share a trunk, so one worker runs them all
+Group = dict[str, Job]  # by key; they share their start, so one worker runs them all
 
 
 def run_jobs(jobs: Sequence[Job], folder: Path, cluster: str | None = None) -> list[Result]:
@@ -31,7 +31,7 @@ def run_jobs(jobs: Sequence[Job], folder: Path, cluster: str | None = None) -> l
     groups: dict[str, Group] = {}
     for job, file in zip(jobs, files, strict=True):
         if not _is_whole(file):
-            groups.setdefault(key(job.trunk()), {})[file.stem] = job
+            groups.setdefault(key(job.shared_start()), {})[file.stem] = job
     done: Iterable[dict[str, Result]]
     if cluster and groups:
         from ahirl.studies.cluster import on_cluster

@@ -42,7 +42,7 @@ class Site(Checked):
     moved_after: int = 0  # labels after which an area moves; the areas are then the only rules
 
 
-class Stage:
+class SiteSetup:
     """A site as one seed has it: where teaching happens, by which rules, and how it is scored."""
 
     def __init__(self, job: Job, settings: Settings, site: Site) -> None:
@@ -98,14 +98,14 @@ class SiteTeaching(Teaching):
 
     def run(self) -> Result:
         """Teach and measure."""
-        stage, before = Stage(self, self.settings, self.site), self.site.moved_after
-        with stage.teacher(self.operator, stage.earlier_rules) as first:
+        setup, before = SiteSetup(self, self.settings, self.site), self.site.moved_after
+        with setup.teacher(self.operator, setup.earlier_rules) as first:
             first.teach(labels=before)
         curve: list[dict[str, Any]] = []
-        with stage.teacher(self.operator, stage.rules, first.learner.branch()) as teacher:
+        with setup.teacher(self.operator, setup.rules, first.learner.branch()) as teacher:
             for mark in self.marks:
                 policy = teacher.teach(labels=before + mark)
-                curve.append({"labels": mark} | stage.score(stage.evaluation.routes(policy)))
+                curve.append({"labels": mark} | setup.score(setup.evaluation.routes(policy)))
         return {"curve": curve}
 
 
@@ -116,12 +116,12 @@ class SiteUntaught(NoClicks):
 
     def run(self) -> Result:
         """Measure on the routes that the taught methods meet."""
-        stage = Stage(self, self.settings, self.site)
+        setup = SiteSetup(self, self.settings, self.site)
         if self.steering == "straight":
-            routes = [np.array(ends) for ends in stage.evaluation.ends]
+            routes = [np.array(ends) for ends in setup.evaluation.ends]
         else:
-            routes = stage.evaluation.routes(POLICIES["planner"](self.seed))
-        return {"curve": [{"labels": 0} | stage.score(routes)]}
+            routes = setup.evaluation.routes(POLICIES["planner"](self.seed))
+        return {"curve": [{"labels": 0} | setup.score(routes)]}
 
 
 def move_an_area(

@@ -124,5 +124,5 @@ STUDY = Study(
     ),
     findings=_findings,
     seeds=6,
-    row_of=_table,
+    table_of=_table,
 )

@@ -8,7 +8,7 @@ from typing import Any, Self
 from matplotlib.figure import Figure
 
 from ahirl.studies.jobs import Job, Teaching
-from ahirl.studies.no_clicks import NoClicks, Steering
+from ahirl.studies.no_clicks import NoClicks, SteeringName
 from ahirl.studies.summary import Curves
 from ahirl_core.errors import InputError
 from ahirl_high_level.settings import Settings
@@ -25,8 +25,9 @@ class Findings:
 
 @dataclass(frozen=True, kw_only=True)
 class Study:
-    """A panel is the metric along x and the one along y. The first y that was measured ranks.
+    """Methods to compare, by name, and how their results are reported.
 
+    A panel is the metric along x and the one along y. The first y that was measured ranks.
     `findings` gets the methods that were run, which may be any few of them.
     """
 
@@ -37,7 +38,7 @@ class Study:
     findings: Callable[[dict[str, Curves]], Findings] = lambda _: Findings([])
     ours: tuple[str, ...] = ("default",)  # the methods beside which a user's own is put
     seeds: int = 12
-    row_of: Callable[[str], str] = lambda _: ""  # a method's table, if that is not its world's
+    table_of: Callable[[str], str] = lambda _: ""  # a method's table, if that is not its world's
     quick: bool = False
 
     def beside(self, **settings: Any) -> Self:
@@ -85,7 +86,7 @@ class Study:
             if (settings := settings_of(job)) is None or settings.ask == "route":
                 continue
             worlds.append(world := world_name(settings))
-            steerings: list[Steering] = ["straight", "hand-set"]
+            steerings: list[SteeringName] = ["straight", "hand-set"]
             if settings.policy == "lidar":
                 steerings.append("hand-set-lidar")
             for each in steerings:
@@ -109,12 +110,14 @@ class Study:
         untaught = [name for name, job in self.methods.items() if isinstance(job, NoClicks)]
         tables: dict[str, list[str]] = {}
         for name in (name for name in self.methods if name not in untaught):
-            world, row = worlds[name], self.row_of(name)
-            title = world if row in ("", world) else f"{world} ({row})"
+            world, table = worlds[name], self.table_of(name)
+            title = world if table in ("", world) else f"{world} ({table})"
             tables.setdefault(title, []).append(name)
         for names in tables.values():
             here = [each for each in untaught if worlds[each] == worlds[names[0]]]
-            names += [each for each in here if self.row_of(each) == self.row_of(names[0])] or here
+            names += [
+                each for each in here if self.table_of(each) == self.table_of(names[0])
+            ] or here
         return tables
 
 

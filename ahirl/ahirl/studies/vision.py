@@ -102,7 +102,7 @@ STUDY = Study(
             marks=(60, 150), settings=Settings(policy="camera", world="floors")
         ),
     },
-    row_of=lambda name: "spoiled pictures" if name.endswith(("dusk", "down")) else "",
+    table_of=lambda name: "spoiled pictures" if name.endswith(("dusk", "down")) else "",
     ours=("planner",),
     panels=(("labels", "excess_cost"), ("labels", "success"), ("labels", "falls")),
     findings=_findings,

@@ -27,15 +27,15 @@ _UNITS = {"metres": 1, "kilometres": 1e3, "feet": 0.3048, "centimetres": 0.01, "
 
 
 @dataclass
-class Checked:
-    """What a recording holds."""
+class CheckedTrips:
+    """A recording's trips, and what was left out of it."""
 
     trips: list[Trip] = field(default_factory=list)
     tours: list[Trip] = field(default_factory=list)  # which led nowhere in particular
     faults: list[str] = field(default_factory=list)  # why other stretches were left out
 
 
-def check(recording: Recording, world: World, robot: Robot) -> Checked:
+def check(recording: Recording, world: World, robot: Robot) -> CheckedTrips:
     """Return a recording's trips, or refuse it, naming the file and the cause.
 
     One wrong route refuses a table, which its maker can mend. A bag can't be edited, and hours of
@@ -47,8 +47,8 @@ def check(recording: Recording, world: World, robot: Robot) -> Checked:
         raise InputError(f"{recording.path}: {error}") from None
 
 
-def _check(recording: Recording, roadmap: Roadmap, robot: Robot) -> Checked:
-    checked, world, lost = Checked(), roadmap.world, 0.0
+def _check(recording: Recording, roadmap: Roadmap, robot: Robot) -> CheckedTrips:
+    checked, world, lost = CheckedTrips(), roadmap.world, 0.0
     allowed = FAULTY if recording.is_bag else 0.0
     tracks = []
     for track in recording.tracks:

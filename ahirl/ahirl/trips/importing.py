@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ahirl.trips.checking import Checked, check
+from ahirl.trips.checking import CheckedTrips, check
 from ahirl.trips.recording import Recording
 from ahirl_core.arrays import Floats
 from ahirl_core.buildings import same_building
@@ -32,7 +32,7 @@ MAP = "map.yaml"  # in a run that took its map from a bag
 class Imported(NamedTuple):
     """What an import did."""
 
-    files: list[Checked]
+    files: list[CheckedTrips]
     added: int
     known: int  # trips that the run had already
     undone: int  # of those
