@@ -82,10 +82,8 @@ def save_walks(walks: Sequence[Walk], path: Path) -> None:
     figure = Figure(size, layout="constrained")
     figure.suptitle("Walked with no operator, from the dot to the star; red if it failed")
     for number, world in enumerate(worlds, start=1):
-        axes, here = (
-            figure.add_subplot(rows, columns, number),
-            [w for w in walks if w.task.world is world],
-        )
+        axes = figure.add_subplot(rows, columns, number)
+        here = [w for w in walks if w.task.world is world]
         draw_world(axes, world)
         reached = [walk.outcome is Outcome.SUCCESS for walk in here]
         draw_paths(axes, [w.path for w in here], reached, [w.task.goal for w in here])

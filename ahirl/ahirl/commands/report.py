@@ -47,8 +47,7 @@ def report(out: Path | None, picture: Path | None, force: bool, **given: Any) ->
     if picture_file:
         routes = contents.comparison
         panels = {"Before teaching": routes.before, "After": routes.after}
+        figure = maps.side_by_side(routes.world, panels, contents.learned.rules)
         with picture_file.staged() as path:
-            maps.side_by_side(routes.world, {**panels}, contents.learned.rules).savefig(
-                path, dpi=130
-            )
+            figure.savefig(path, dpi=130)
     print(contents.headline, f"wrote {out}", sep="\n")

@@ -98,14 +98,8 @@ def _describe(recording: Recording, checked: CheckedTrips) -> list[str]:
     """Say what was found in a file, and what was left out."""
     found = counted(len(recording.tracks), "route")
     if recording.is_bag:
-        minutes = (
-            sum(
-                np.diff(each.times).clip(0).sum()
-                for each in recording.tracks
-                if each.times is not None
-            )
-            / 60
-        )
+        times = [each.times for each in recording.tracks if each.times is not None]
+        minutes = sum(np.diff(each).clip(0).sum() for each in times) / 60
         found = f"{minutes:.1f} min of {' and '.join(each.name for each in recording.tracks)}"
         found += f", a map on {' and '.join(recording.maps)}" if recording.maps else ", no map"
     length = sum(trip.length for trip in checked.trips)

@@ -1,7 +1,7 @@
 """The report's maps. They hold little text, so that they can be read at a phone's width."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -58,7 +58,7 @@ def routes_map(world: World, routes: Sequence[Floats], rules: Sequence[Rule] = (
 
 
 def side_by_side(
-    world: World, panels: dict[str, Sequence[Floats]], rules: Sequence[Rule]
+    world: World, panels: Mapping[str, Sequence[Floats]], rules: Sequence[Rule]
 ) -> Figure:
     """Draw a titled map of routes for each panel."""
     width, height = _size(world)

@@ -64,16 +64,12 @@ def with_rules(study: Study, **rules: str) -> Study:
 
 def _course(each: Curves, metric: str, level: float) -> str:
     """Say where a metric ends, and when it first reached a level."""
-    marks, first = (
-        each.median("labels"),
-        each.first_under if metric == "excess_cost" else each.first_over,
-    )
+    first = each.first_under if metric == "excess_cost" else each.first_over
     end = f"{shown(metric, each.median(metric)[-1])} {TITLES[metric].lower()}"
     if (labels := first(level, metric)) is None:
         return f"{end} (short of {level:.0%})"
-    return (
-        f"{end} (first at {level:.0%} {'by' if labels == marks[0] else 'near'} {labels:.0f} labels)"
-    )
+    when = "by" if labels == each.median("labels")[0] else "near"
+    return f"{end} (first at {level:.0%} {when} {labels:.0f} labels)"
 
 
 def _findings(curves: dict[str, Curves]) -> Findings:
@@ -87,9 +83,8 @@ def _findings(curves: dict[str, Curves]) -> Findings:
             else {"clean": CLEAN, "excess_cost": EXCESS}
         )
         courses = [_course(each, *level) for level in levels.items() if level[0] in each.metrics]
-        said += [f"From {marks[-1]:.0f} labels, {name} has {' and '.join(courses)}."] * bool(
-            courses
-        )
+        if courses:
+            said.append(f"From {marks[-1]:.0f} labels, {name} has {' and '.join(courses)}.")
         needed[name] = each.first_under(EXCESS, "excess_cost")
         if "reused" in each.metrics:
             before, *_, after = each.median("reused")

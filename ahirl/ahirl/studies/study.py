@@ -47,10 +47,8 @@ class Study:
         for name in filter(self.methods.__contains__, self.ours):
             job = self.methods[name]
             assert isinstance(job, Teaching)
-            suffix = name.removeprefix(self.ours[0])
-            added["+".join(["default", *settings.values()]) + suffix] = job.with_settings(
-                **settings
-            )
+            title = "+".join(["default", *settings.values()]) + name.removeprefix(self.ours[0])
+            added[title] = job.with_settings(**settings)
         return replace(self, methods=self.methods | added)
 
     def only(self, names: Sequence[str]) -> Self:

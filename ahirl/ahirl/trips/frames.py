@@ -165,9 +165,8 @@ class FrameTree:
         points = np.zeros((len(clock), 3))
         for link, (turn, shift) in zip(rows, _latest(list(rows.values()), clock), strict=True):
             points = turn.apply(points) + shift if link in up else turn.inv().apply(points - shift)
-        return Track(f"{robot} in {fixed.name}", points[:, :2], clock[:, 1].copy()), clock[
-            :, 0
-        ].copy()
+        received, stamps = clock[:, 0].copy(), clock[:, 1].copy()
+        return Track(f"{robot} in {fixed.name}", points[:, :2], stamps), received
 
 
 def _latest(links: list[Floats], clock: Floats) -> Iterator[tuple[Rotation, Floats]]:
