@@ -94,9 +94,9 @@ class BaselineTraining:
         self._seconds += time.process_time() - began
         return {"labels": 0, "steps": self._steps * self.settings.ants, "seconds": self._seconds}
 
-    def score(self, episodes: int, split: Split = "test") -> dict[str, float]:
+    def score(self, episodes: int) -> dict[str, float]:
         """Return success, falls and timeouts with no exploration."""
-        tasks = (self._task(number, split) for number in range(episodes))
+        tasks = (self._task(number, "test") for number in range(episodes))
         ants = min(episodes, self.settings.ants)
         env, progress, outcomes = VectorEnv(tasks, ants), self._fresh(ants), Counter[Outcome]()
         while env.running:
