@@ -115,7 +115,7 @@ class Teach(Drive):
     )
     record: bool = Field(default=False, description="Record a bag under RUN/bags")
 
-    def rules(self) -> dict[str, str]:
+    def rules(self) -> dict[str, Any]:
         """Return what a scripted operator is to keep, by the options' names."""
         return {name: getattr(self, name) for name in RULES}
 
