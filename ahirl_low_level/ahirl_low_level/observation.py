@@ -41,10 +41,8 @@ def _observe_body(qpos: Floats, qvel: Floats) -> tuple[Floats, Array]:
     for number in range(len(qpos)):
         body, speeds, (w, x, y, z) = bodies[number], qvel[number], qpos[number, 3:7]
         turns[number] = turn = cmath.exp(-2j * math.atan2(z, w))
-        up, velocity = (
-            -4j * complex(x, y) * complex(w, -z),
-            complex(speeds[0], speeds[1]) * turn / 2,
-        )
+        up = -4j * complex(x, y) * complex(w, -z)
+        velocity = complex(speeds[0], speeds[1]) * turn / 2
         body[0], body[1] = 4 * (qpos[number, 2] - _HEIGHT), 2 * (x**2 + y**2)
         body[UP], body[UP + 1] = up.real, up.imag
         body[VELOCITY], body[VELOCITY + 1] = velocity.real, velocity.imag

@@ -41,6 +41,10 @@ class Moves:
         counts = np.bincount(self._moves.ravel(), parts, len(self._roadmap) * DIRECTIONS)
         return counts.astype(np.float32).reshape(-1, DIRECTIONS)
 
+    def density(self, metres: Floats, within: float, turn: float) -> Floats:
+        """Return `counts`, blurred by standard deviations over the floor and over headings."""
+        return spread(self._roadmap, self.counts(metres), within) @ alike(turn)
+
     def read(self, values: Floats) -> Floats:
         """Return each row's value in a [node, direction] array."""
         return np.asarray((values.ravel()[self._moves] * self._shares).sum(axis=0))
@@ -53,7 +57,7 @@ def alike(deviation: float) -> Floats:
 
 
 def spread(roadmap: Roadmap, counts: Floats, deviation: float) -> Floats:
-    """Blur [node, direction] over the floor, never through a wall. A line keeps its height.
+    """Blur counts [node, direction] over the floor, never through a wall. A line keeps its height.
 
     It is two rounds of the kernel decay^|n| along rows and columns, each of variance
     2 decay / (1 - decay)^2.

@@ -14,13 +14,10 @@ from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
-from scipy.sparse import csr_array
 
 from ahirl_core.arrays import Floats, Ints
-from ahirl_core.kernels import compiled
 
 SOFTENING = np.array([1.0, 0.25, 0.06])
-LEAST_SCORE = -40  # whose exponential, times small odds, is still no slow subnormal number
 
 
 class Option(NamedTuple):
@@ -90,15 +87,10 @@ class Choices:
 
     def __init__(self, evidence: Sequence[Evidence]) -> None:
         counts = [len(each.sizes) for each in evidence]
-        self._ends = ends = np.cumsum([0, *counts])
+        self._firsts = np.cumsum([0, *counts[:-1]])
         self.labels = np.repeat(np.arange(len(counts)), counts)  # each option's
         terms = np.concatenate([each.terms for each in evidence]).reshape(-1, 3)
         self._odds, self._margins, self.trodden = terms.T[..., None]
-        # These sum each label's options, plainly and by their odds. `reduceat` is far slower.
-        self._sum, self._sum_by_odds = (
-            csr_array((each, np.arange(len(terms)), ends), (len(counts), len(terms)))
-            for each in (np.ones(len(terms), np.float32), terms[:, 0].copy())
-        )
         self._sharpness = np.array([each.sharpness for each in evidence])[self.labels, None]
         self._shares = np.array([each.shares for each in evidence])
         self.weights = np.array([each.weight for each in evidence])
@@ -118,28 +110,13 @@ class Choices:
         return -np.log(likelihood[:, 0]), slopes[:, 0]
 
     def _likelihood(self, log_costs: Floats) -> tuple[Floats, list[tuple]]:
-        scores = (self._margins - log_costs) * self._sharpness.astype(log_costs.dtype)
-        _subtract_best(scores, self._ends)
+        scores = (self._sharpness * (self._margins - log_costs)).astype(log_costs.dtype)
+        scores -= np.maximum.reduceat(scores, self._firsts)[self.labels]
         likelihood, parts = self._shares[:, -1:] + 1e-300, []
         for softening, share in zip(SOFTENING.tolist(), self._shares.T[..., None], strict=False):
-            appeal = softening * scores
-            np.exp(np.maximum(appeal, LEAST_SCORE, out=appeal), out=appeal)
-            total = self._sum @ appeal
-            odds = self._sum_by_odds @ appeal / total
+            appeal = np.exp(np.maximum(softening * scores, -80))
+            total = np.add.reduceat(appeal, self._firsts)
+            odds = np.add.reduceat(appeal * self._odds, self._firsts) / total
             likelihood = likelihood + share * odds
             parts.append((softening, share, appeal, total, odds))
         return likelihood, parts
-
-
-@compiled
-def _subtract_best(scores: Floats, ends: Ints) -> None:
-    """Lower [option, hypothesis] in place, so that each label's best option scores 0."""
-    for label in range(len(ends) - 1):
-        own = scores[ends[label] : ends[label + 1]]
-        best = own[0].copy()
-        for row in own:
-            for each in range(len(best)):
-                best[each] = max(best[each], row[each])
-        for row in own:
-            for each in range(len(best)):
-                row[each] -= best[each]

@@ -18,7 +18,7 @@ from ahirl_core import polylines
 from ahirl_core.arrays import Bools, Floats
 from ahirl_core.kernels import DIRECTIONS, SPACING
 from ahirl_core.roadmap import Roadmap
-from ahirl_high_level.planner.densities import HEADING, MAX_ROWS, Moves, alike, pieces, spread
+from ahirl_high_level.planner.densities import HEADING, MAX_ROWS, Moves, pieces
 from ahirl_high_level.planner.tubes import distances_from
 
 METRES = HEADING + 1  # the column of a row's weight, which is negative if it was rejected
@@ -92,7 +92,8 @@ class Footing:
     def _with(self, new: Floats, erased: float) -> Floats:
         """Add rows, and take a share off the older rows that they contradict."""
         rows = self._rows.copy()
-        near = np.minimum(self._of(new, np.abs(new[:, METRES]), CONTRADICTED, NARROW) * 1.5, 1)
+        density = Moves(self._roadmap, new).density(np.abs(new[:, METRES]), CONTRADICTED, NARROW)
+        near = np.minimum(1.5 * density, 1)
         against = np.sign(rows[:, METRES]) != np.sign(new[0, METRES])
         rows[:, METRES] *= 1 - erased * against * self._moves.read(near)
         return np.vstack([rows[np.abs(rows[:, METRES]) > 0.05 * SPACING], new])[-MAX_ROWS:].ravel()
@@ -106,10 +107,6 @@ class Footing:
         return Moves(self._roadmap, self._rows)
 
     def _density(self, sign: int, within: float, turn: float) -> Floats:
-        counts = self._moves.counts(np.maximum(sign * self._rows[:, METRES], 0))
-        return spread(self._roadmap, counts, within) @ alike(turn)
-
-    def _of(self, rows: Floats, metres: Floats, within: float, turn: float) -> Floats:
-        return spread(self._roadmap, Moves(self._roadmap, rows).counts(metres), within) @ alike(
-            turn
-        )
+        """Return the density of the accepted routes, or with a `sign` of -1 the rejected ones."""
+        metres = np.maximum(sign * self._rows[:, METRES], 0)
+        return self._moves.density(metres, within, turn)

@@ -46,7 +46,7 @@ class Recognition(NamedTuple):
 class Planner(Policy):
     """The posterior over what an operator wants, and routes under its mean."""
 
-    version = 7
+    version = 6
     uses_velocity = False
     learns_routes = True
 

@@ -151,7 +151,7 @@ class _Drives(Moves):
         return (1 - (1 - SWERVE) * lone) * sound * careful**doubts
 
     def _at_rows(self, metres: Floats, within: float) -> Floats:
-        return self.read(spread(self._roadmap, self.counts(metres), within) @ alike(WIDE))
+        return self.read(self.density(metres, within, WIDE))
 
 
 @lru_cache(maxsize=2)
