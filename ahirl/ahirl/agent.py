@@ -16,7 +16,7 @@ from ahirl_core.tasks import Task
 from ahirl_core.threads import one_blas_thread
 from ahirl_core.world import World
 from ahirl_high_level.briefing import Briefing
-from ahirl_high_level.pilot import Pilot
+from ahirl_high_level.pilot import Pilot, route_from
 from ahirl_high_level.policy import Plan, Policy
 from ahirl_high_level.run import Run
 from ahirl_high_level.settings import Settings
@@ -68,7 +68,7 @@ class Agent:
         (x, y), end = as_numbers(start, "the start"), as_numbers(goal, "the goal")
         pose = x, y, 0.0
         Task.between(world, pose, end, self.robot)  # says why, if there is no route
-        return self._plan(world, end).route(self.robot.standing(pose), np.zeros(self.robot.nv))
+        return route_from(self._plan(world, end), self.robot, pose)
 
     @one_blas_thread
     def reset(

@@ -11,8 +11,8 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 from joblib import Parallel, delayed
 
-from ahirl.references import OperatorGuide, ReferencePlan, StraightPlan
-from ahirl.walking import Guide, Walk, walk
+from ahirl.references import ReferencePlan, StraightPlan
+from ahirl.walking import Walk, walk
 from ahirl_core import polylines
 from ahirl_core.mazes import Split
 from ahirl_core.progress import progress_bar
@@ -33,8 +33,7 @@ BATCH = 150  # episodes that are walked side by side
 BATCH_AREA = 250_000  # square metres of all their maps together, so that their plans fit in memory
 WORKERS = 3  # threads that steer; with more they would only wait for Python's lock
 
-# Given an episode's number and task, returns its guide and the task with its final step limit.
-Steering = Callable[[int, Task], tuple[Guide, Task]]
+PlanFor = Callable[[Task], Plan]
 
 
 class EpisodeResult(NamedTuple):
@@ -73,7 +72,7 @@ class Evaluation:
         """Generate one episode."""
         return self.worlds.task(self.seed, number, self.split)
 
-    def planner(self, policy: Policy) -> Callable[[Task], Plan]:
+    def planner(self, policy: Policy) -> PlanFor:
         """Return what applies a policy to a task, with all that it is told about the world."""
         told = policy.briefed(self.settings.briefing(self.worlds))
 
@@ -87,16 +86,12 @@ class Evaluation:
 
     def walks(self, policy: Policy) -> list[Walk]:
         """Let a policy walk all the episodes at once."""
-        return self._walk(_piloted(self.planner(policy)), range(self.episodes), self.cores)
+        return self._walk(self.planner(policy), range(self.episodes), self.cores)
 
     def results(self, policy: Policy) -> list[EpisodeResult]:
         """Let a policy walk the episodes, and keep only what counts of each."""
         # The camera's OpenGL belongs to one thread.
-        return self._results(_piloted(self.planner(policy)), 1 if policy.sees else WORKERS)
-
-    def operator_results(self, operator: ScriptedOperator) -> list[EpisodeResult]:
-        """Let a scripted operator steer the episodes, with the brake that its clicks get."""
-        return self._results(lambda number, task: (OperatorGuide(operator, number, task), task))
+        return self._results(self.planner(policy), 1 if policy.sees else WORKERS)
 
     def score(self, policy: Policy) -> dict[str, float]:
         """Return success, falls, timeouts, attempts and, with a judge, excess cost."""
@@ -104,7 +99,7 @@ class Evaluation:
 
     def straight_score(self) -> dict[str, float]:
         """Score walking straight at the goal, which needs no clicks."""
-        return self._score(self._results(_piloted(lambda task: StraightPlan(task.goal))))
+        return self._score(self._results(lambda task: StraightPlan(task.goal)))
 
     def hand_set_score(self) -> dict[str, float]:
         """Score the planner with a hand-set distance from walls, which needs no clicks."""
@@ -127,14 +122,14 @@ class Evaluation:
     @cached_property
     def _reference_costs(self) -> list[float]:
         reference = partial(ReferencePlan, self.judge) if self.judge else None
-        return [each.cost for each in self._results(_piloted(reference))] if reference else []
+        return [each.cost for each in self._results(reference)] if reference else []
 
     @one_blas_thread
-    def _walk(self, steering: Steering, numbers: range, threads: int) -> list[Walk]:
-        guides, tasks = zip(*(steering(n, self.task(n)) for n in numbers), strict=True)
+    def _walk(self, plan_for: PlanFor, numbers: range, threads: int) -> list[Walk]:
+        plans = [(task := self.task(number), plan_for(task)) for number in numbers]
+        tasks = [with_time_for_plan(task, plan) for task, plan in plans]
         controller = self.controller or Controller.load(robot=self.worlds.robot)
-        braked = isinstance(guides[0], OperatorGuide)
-        return walk(tasks, guides, controller, by_operator=braked, threads=threads)
+        return walk(tasks, [Pilot(plan) for _, plan in plans], controller, threads=threads)
 
     def _result(self, each: Walk) -> EpisodeResult:
         cost = self.judge.score(each.task.world, each.path).cost if self.judge else 0.0
@@ -142,7 +137,7 @@ class Evaluation:
         lengths = (polylines.length(each.path), _shortest(each.task)) if measured else ()
         return EpisodeResult(each.outcome, len(each.path) - 1, each.attempts, cost, lengths)
 
-    def _results(self, steering: Steering, workers: int = WORKERS) -> list[EpisodeResult]:
+    def _results(self, plan_for: PlanFor, workers: int = WORKERS) -> list[EpisodeResult]:
         """Walk batches on several threads. Physics and search release Python's lock."""
         area = int(self.worlds.fixed.extent.prod()) if self.worlds.fixed else 1
         cores = self.cores or len(os.sched_getaffinity(0))
@@ -151,7 +146,7 @@ class Evaluation:
         batches = [numbers[first : first + size] for first in numbers[::size]]
 
         def walk_batch(batch: range) -> list[EpisodeResult]:
-            return [self._result(each) for each in self._walk(steering, batch, cores // workers)]
+            return [self._result(each) for each in self._walk(plan_for, batch, cores // workers)]
 
         results = list[EpisodeResult]()
         parallel = Parallel(workers, backend="threading", return_as="generator")
@@ -168,14 +163,6 @@ def _shortest(task: Task) -> float:
     """Return the length of the shortest route on which the robot can pass."""
     roadmap = Roadmap.of(task.world, task.robot.passable)
     return polylines.length(roadmap.route(np.ones(len(roadmap)), task.start[:2], task.goal))
-
-
-def _piloted(plan_for: Callable[[Task], Plan]) -> Steering:
-    def steering(_: int, task: Task) -> tuple[Guide, Task]:
-        plan = plan_for(task)
-        return Pilot(plan), with_time_for_plan(task, plan)
-
-    return steering
 
 
 def shares(outcomes: Counter[Outcome]) -> dict[str, float]:

@@ -20,6 +20,7 @@ class Options(Checked):
     """What every graph takes."""
 
     hidden: ClassVar[tuple[str, ...]] = ()  # inherited fields that don't apply
+    from_run: ClassVar[tuple[str, ...]] = ()  # fields whose default is an existing run's value
     homes: ClassVar[tuple[str, str]] = ("", "ahirl")  # the namespace, and the stem of further ones
 
     viewer: Viewer | None = Field(
@@ -40,7 +41,8 @@ class Options(Checked):
         """Return each option's name and help."""
         helps = {}
         for name, field in cls.model_fields.items():
-            default = defaults.get(name, None if field.is_required() else field.default)
+            has_none = field.is_required() or name in cls.from_run
+            default = defaults.get(name, None if has_none else field.default)
             text = f"{field.description}"
             helps[name] = (
                 f"{text} (default {default})" if default and "(default" not in text else text
@@ -76,6 +78,7 @@ class Drive(Options, Settings):
         "warmup",
         "participant",
     )
+    from_run: ClassVar[tuple[str, ...]] = ("world", "scale", "robot")
 
     run: str = Field(default="runs/ant", min_length=1, description="The run folder")
     speed: FiniteFloat | None = Field(
@@ -92,6 +95,7 @@ class Teach(Drive):
     """The options of `ahirl teach`."""
 
     hidden: ClassVar[tuple[str, ...]] = ()
+    from_run: ClassVar[tuple[str, ...]] = ()
 
     operator: str = Field(
         default="web",

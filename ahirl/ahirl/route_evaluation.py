@@ -15,6 +15,7 @@ from ahirl_core.rules import SiteRules
 from ahirl_core.seeds import stream
 from ahirl_core.world import World
 from ahirl_core.worlds import Worlds
+from ahirl_high_level.pilot import route_from
 from ahirl_high_level.policies import POLICIES
 from ahirl_high_level.policy import Policy
 from ahirl_high_level.settings import Settings
@@ -76,7 +77,7 @@ class RouteEvaluation:
         """Return the route that a policy plans for each pair, or of `ends`, as rows of x and y."""
         robot, briefed = self.worlds.robot, policy.briefed(self.settings.briefing(self.worlds))
         return [
-            briefed.plan(self.world, goal).route(robot.standing((x, y, 0.0)), np.zeros(robot.nv))
+            route_from(briefed.plan(self.world, goal), robot, (x, y, 0.0))
             for (x, y), goal in ends or self._counted("planning")
         ]
 

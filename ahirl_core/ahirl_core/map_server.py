@@ -43,13 +43,13 @@ class OccupancyMap:
     origin: Pose
 
     @classmethod
-    def read(cls, path: Path) -> OccupancyMap:
+    def read(cls, path: Path, *, is_mask: bool = False) -> OccupancyMap:
         """Read a map as Jazzy's map_server does, but never take unmapped grey for floor."""
         description = _read_description(path)
         grey, opaque = _read_image(path.parent / description.image, path)
         white = np.iinfo(grey.dtype).max
         values = _occupancy(description, white)[grey]
-        if description.mode == "trinary":
+        if description.mode == "trinary" and not is_mask:  # in a mask, floor is unmarked too
             free = values == FREE
             unmapped = free & (grey == UNMAPPED_GREY * (white // 255))
             if 0 < np.count_nonzero(unmapped) < np.count_nonzero(free):

@@ -53,7 +53,7 @@ class SiteRules:
             raise InputError(f"--keep takes right or left, not {keep!r}")
         rules = replace(self, keep=keep or self.keep)
         if avoid:
-            rules = replace(rules, avoid=OccupancyMap.read(Path(avoid)).scaled(scale))
+            rules = replace(rules, avoid=OccupancyMap.read(Path(avoid), is_mask=True).scaled(scale))
             if not rules.avoided(world.coarse.centres(np.flatnonzero(~world.coarse.walls))).any():
                 raise InputError(f"{avoid}: the mask covers none of the floor; check its origin")
         if lanes:

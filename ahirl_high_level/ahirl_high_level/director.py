@@ -17,7 +17,7 @@ from ahirl_core.world import World
 from ahirl_high_level.actions import Action, Look, Reset, RobotState, Steer, Steering, Wait
 from ahirl_high_level.briefing import Briefing
 from ahirl_high_level.learner import Learner
-from ahirl_high_level.pilot import Pilot, with_time_for_plan
+from ahirl_high_level.pilot import Pilot, route_from, with_time_for_plan
 from ahirl_high_level.planner.policy import Planner
 from ahirl_high_level.policy import Plan, Policy
 from ahirl_high_level.vision.views import view_of
@@ -214,6 +214,6 @@ def standing(task: Task) -> RobotState:
 
 def _searched_plan(task: Task, briefing: Briefing, policy: Policy) -> Plan:
     """Plans search on demand. Do that on the learner's thread, where it stalls no display."""
-    plan, start = policy.briefed(briefing).plan(task.world, task.goal), standing(task)
-    plan.route(start.qpos, start.qvel)
+    plan = policy.briefed(briefing).plan(task.world, task.goal)
+    route_from(plan, task.robot, task.start)
     return plan

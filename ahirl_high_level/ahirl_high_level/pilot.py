@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ahirl_core.arrays import Floats, Point
-from ahirl_core.robots import ANT
+from ahirl_core.arrays import Floats, Point, Pose
+from ahirl_core.robots import ANT, Robot
 from ahirl_core.tasks import Task
 from ahirl_high_level.policy import Plan
 from ahirl_high_level.senses import Senses
@@ -58,8 +58,13 @@ class Pilot:
         return self._subgoal
 
 
+def route_from(plan: Plan, robot: Robot, start: Pose) -> Floats:
+    """Return the plan's route for a robot that stands at rest."""
+    return plan.route(robot.standing(start), np.zeros(robot.nv))
+
+
 def with_time_for_plan(task: Task, plan: Plan) -> Task:
     """Return the task with the time that its planned route earns. The ant's is the shortest's."""
     if (robot := task.robot) == ANT:
         return task
-    return task.with_time_for(plan.route(robot.standing(task.start), np.zeros(robot.nv)))
+    return task.with_time_for(route_from(plan, robot, task.start))

@@ -161,15 +161,14 @@ class Settings(Checked):
         named = [Path(each) for each in values if isinstance(each, str) and os.path.isfile(each)]
         return [file for path in named for file in files_of(path)]
 
-    def worlds(self, **values: Any) -> Worlds:
-        """Load the run's source of episodes, or another that `values` name."""
-        other = self.changed(**values) if values else self
+    def worlds(self) -> Worlds:
+        """Load the run's source of episodes."""
         return Worlds(
-            other.world,
-            scale=other.scale,
-            floors=other.floor,
+            self.world,
+            scale=self.scale,
+            floors=self.floor,
             layout_seed=self.seed,
-            robot=other.robot_description(),
+            robot=self.robot_description(),
         )
 
 

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from ahirl.evaluation import Evaluation
+from ahirl import walking
 from ahirl_core.map_server import OccupancyMap
 from ahirl_core.robots import wheeled
 from ahirl_core.rules import SiteRules
@@ -9,6 +9,7 @@ from ahirl_core.tasks import Outcome
 from ahirl_core.world import World
 from ahirl_core.worlds import Worlds
 from ahirl_high_level.labels import Kind
+from ahirl_high_level.pilot import HeldSubgoal
 from ahirl_high_level.settings import Settings
 from ahirl_operator.scripted import ScriptedOperator
 
@@ -69,9 +70,30 @@ def test_on_a_map_every_floor_type_is_avoided():
         assert cost.score(world, np.array([(4, 4), (5, 4)])).cost == pytest.approx(20)
 
 
+class OperatorGuide:
+    """A scripted operator who steers alone."""
+
+    def __init__(self, operator, number, task):
+        self._operator, self._number, self._task = operator, number, task
+        self._held = None
+        self.attempts = 0
+
+    def subgoal(self, step, qpos, qvel):
+        """Click again when the last click is used up."""
+        task, position = self._task, (qpos.item(0), qpos.item(1))
+        if self._held is None or self._held.is_over(position, step):
+            self._held = HeldSubgoal(
+                self._operator.click(task.world, task.goal, position, self._number, step), step
+            )
+            self.attempts += 1
+        return self._held.subgoal
+
+
 def test_steering_alone_it_crosses_rooms(controller):
-    evaluation = Evaluation(worlds=Worlds("rooms"), controller=controller, episodes=60)
-    walks = evaluation.operator_results(ScriptedOperator("scripted", 0))
+    operator = ScriptedOperator("scripted", 0)
+    tasks = [Worlds("rooms").task(0, number, "test") for number in range(60)]
+    guides = [OperatorGuide(operator, *each) for each in enumerate(tasks)]
+    walks = walking.walk(tasks, guides, controller, by_operator=True)
     assert np.mean([walk.outcome is Outcome.SUCCESS for walk in walks]) >= 0.95
     assert 7 < np.mean([walk.attempts for walk in walks]) < 14
 

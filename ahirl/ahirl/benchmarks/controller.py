@@ -2,7 +2,7 @@
 
 import statistics
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from typing import Any
 
 import numpy as np
@@ -128,7 +128,7 @@ def _ours(seed: int) -> Iterator[Actor]:
             yield lambda observations: training.gait().act(observations)  # noqa: B023
 
 
-def _peer(name: str, seed: int, hidden: Sequence[int] = (128, 128)) -> Iterator[Actor]:
+def _peer(name: str, seed: int) -> Iterator[Actor]:
     """Our network size, batch and discount, which suit the task far better than the defaults."""
     ours = TrainingSettings()
     noise = NormalActionNoise(np.zeros(ANT.nu), np.full(ANT.nu, ours.noise))
@@ -142,7 +142,7 @@ def _peer(name: str, seed: int, hidden: Sequence[int] = (128, 128)) -> Iterator[
         tau=0.02,
         gradient_steps=2,
         action_noise=None if name == "SAC" else noise,
-        policy_kwargs={"net_arch": list(hidden)},
+        policy_kwargs={"net_arch": list(ours.ddpg.hidden)},
         seed=seed,
         device="cpu",
         **({"ent_coef": "auto_0.1"} if name == "SAC" else {}),

@@ -12,6 +12,7 @@ from ahirl.options import Drive
 def define(parser: ArgumentParser) -> None:
     """Add the arguments."""
     add_options(parser, Drive)
+    parser.epilog = "The world, the robot and the seed are the run's own unless they are named."
     parser.set_defaults(run_command=drive)
 
 

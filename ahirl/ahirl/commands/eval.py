@@ -13,6 +13,7 @@ from ahirl.route_evaluation import RouteEvaluation
 from ahirl_core.errors import InputError
 from ahirl_core.map_server import files_of
 from ahirl_core.outputs import Outputs
+from ahirl_core.words import counted
 from ahirl_core.worlds import Worlds
 from ahirl_high_level.policy import Policy
 from ahirl_high_level.run import Run
@@ -152,7 +153,7 @@ def _in_words(score: dict[str, Any], worlds: Worlds) -> str:
     def shares(row: dict[str, Any]) -> str:
         return ", ".join(f"{words} {row[key]:.1%}" for key, words in _SHARES.items() if key in row)
 
-    tested = f"{score['episodes']} test episodes of {Path(worlds.name).name}"
+    tested = f"{counted(score['episodes'], 'test episode')} of {Path(worlds.name).name}"
     lines = [f"{score['labels']} labels, {tested}: {shares(score)}"]
     lines += [
         f"no clicks, {words}: {shares(score[key])}"

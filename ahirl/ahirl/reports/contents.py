@@ -16,9 +16,9 @@ from ahirl_core.tasks import Outcome
 from ahirl_core.words import counted
 from ahirl_core.world import World
 from ahirl_core.worlds import Worlds
-from ahirl_high_level.director import standing
 from ahirl_high_level.labels import Kind, Label
 from ahirl_high_level.learned import Learned
+from ahirl_high_level.pilot import route_from
 from ahirl_high_level.planner.policy import Planner
 from ahirl_high_level.policy import Policy
 from ahirl_high_level.rule_finding import SURE, learned_by
@@ -160,9 +160,8 @@ class Contents:
 
 def _planned(evaluation: Evaluation, *policies: Policy) -> BeforeAndAfter:
     tasks = [evaluation.task(number) for number in range(evaluation.episodes)]
-    starts = list(map(standing, tasks))
     before, after = (
-        [plan(task).route(at.qpos, at.qvel) for task, at in zip(tasks, starts, strict=True)]
+        [route_from(plan(task), task.robot, task.start) for task in tasks]
         for plan in map(evaluation.planner, policies)
     )
     apart = np.array(

@@ -12,6 +12,7 @@ from ahirl_core.errors import InputError
 from ahirl_core.progress import progress_bar
 from ahirl_core.robots import Robot
 from ahirl_core.world import World
+from ahirl_high_level.pilot import route_from
 from ahirl_high_level.policy import Policy
 
 SAMPLE = 0.25  # m
@@ -73,5 +74,4 @@ class Comparison:
 
 def _planned(policy: Policy, world: World, robot: Robot, route: Floats) -> Floats:
     (x, y), (to_x, to_y) = route[[0, -1]].tolist()
-    qpos, qvel = robot.at_rest(np.array([(x, y, 0.0)]))
-    return policy.plan(world, (to_x, to_y)).route(qpos[0], qvel[0])
+    return route_from(policy.plan(world, (to_x, to_y)), robot, (x, y, 0.0))

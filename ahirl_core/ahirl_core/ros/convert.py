@@ -20,6 +20,7 @@ from std_msgs.msg import Header
 
 from ahirl_core.arrays import Array, Floats, Ints, Point, Pose
 from ahirl_core.errors import InputError
+from ahirl_core.map_server import OCCUPIED
 from ahirl_core.packing import pack_world
 from ahirl_core.robots import Robot, check_values, robot_named
 from ahirl_core.world import MAX_COORDINATE, World
@@ -150,8 +151,17 @@ def point_of(header: Header, point: PointMessage) -> Point:
 
 def pose_of(header: Header, pose: PoseMessage) -> Pose:
     """Return a stamped pose's x, y and yaw."""
-    turn = pose.orientation
-    return *point_of(header, pose.position), 2 * math.atan2(turn.z, turn.w)
+    return *point_of(header, pose.position), yaw_of(pose.orientation)
+
+
+def yaw_of(turn: Quaternion) -> float:
+    """Return a quaternion's turn about the vertical."""
+    return 2 * math.atan2(turn.z, turn.w)
+
+
+def to_walls(world: World) -> OccupancyGrid:
+    """Make the map of a world's walls."""
+    return to_grid(world, np.int8(OCCUPIED) * world.walls)
 
 
 def to_image(rgb: Array, header: Header) -> Image:

@@ -18,6 +18,7 @@ import numpy as np
 from ahirl_core.arrays import Floats, Ints
 
 SOFTENING = np.array([1.0, 0.25, 0.06])
+BLOCK = 32  # hypotheses at a time: larger arrays take longer to allocate than to fill
 
 
 class Option(NamedTuple):
@@ -97,7 +98,8 @@ class Choices:
 
     def losses(self, log_costs: Floats) -> Floats:
         """Return -log P as [label, hypothesis], for log costs given as [option, hypothesis]."""
-        return -np.log(self._likelihood(log_costs)[0])
+        blocks = (log_costs[:, n : n + BLOCK] for n in range(0, log_costs.shape[1], BLOCK))
+        return -np.log(np.hstack([self._likelihood(each)[0] for each in blocks]))
 
     def losses_and_slopes(self, log_costs: Floats) -> tuple[Floats, Floats]:
         """Return each label's -log P, and its slope in the log cost of each of its options."""

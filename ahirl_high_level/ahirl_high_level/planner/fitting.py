@@ -117,7 +117,8 @@ class Problem:
         shape = len(costs), len(self._design)
         metres = self._metres @ csr_array((costs, self._kinds, np.arange(len(costs) + 1)), shape)
         by_kind = np.exp(np.clip(self._design @ hypotheses.T, *LOG_COST_RANGE), dtype=np.float32)
-        return self.choices.losses(np.log(metres.toarray() @ by_kind))
+        totals = metres.toarray() @ by_kind
+        return self.choices.losses(np.log(totals, out=totals))
 
     def _costs(self, flat: Floats) -> tuple[Floats, Floats]:
         """Return each column's cost, and the fields' log cost of each move."""

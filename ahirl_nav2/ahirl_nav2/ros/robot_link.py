@@ -4,7 +4,6 @@ AHIRL's nodes are in a namespace of their own, directly under the robot's.
 """
 
 import cmath
-import math
 from collections.abc import Callable
 from typing import Any
 
@@ -127,7 +126,7 @@ class Transforms:
         frame, pose = stamped.header.frame_id.lstrip("/"), stamped.pose
         x, y, yaw = (0.0, 0.0, 0.0) if frame == convert.MAP_FRAME else self._origin_of(frame)
         place = complex(x, y) + cmath.rect(1, yaw) * complex(pose.position.x, pose.position.y)
-        return place.real, place.imag, yaw + 2 * math.atan2(pose.orientation.z, pose.orientation.w)
+        return place.real, place.imag, yaw + convert.yaw_of(pose.orientation)
 
     def _origin_of(self, frame: str) -> Pose:
         try:
@@ -138,8 +137,7 @@ class Transforms:
             if self._seconds:
                 cause = f"no {what}: localise the robot, and check the frame's name"
             raise PlanningError(Failure.TF_ERROR, cause) from None
-        turn = found.rotation
-        return found.translation.x, found.translation.y, 2 * math.atan2(turn.z, turn.w)
+        return found.translation.x, found.translation.y, convert.yaw_of(found.rotation)
 
     def _on_moving(self, message: TFMessage) -> None:
         for each in message.transforms:

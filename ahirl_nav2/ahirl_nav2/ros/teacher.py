@@ -12,7 +12,7 @@ from nav_msgs import msg as nav
 
 from ahirl_core.buildings import same_building
 from ahirl_core.errors import InputError, StorageError, describe
-from ahirl_core.map_server import OCCUPIED, OccupancyMap
+from ahirl_core.map_server import OccupancyMap
 from ahirl_core.ros import convert, topics
 from ahirl_core.ros.node import GraphNode, run
 from ahirl_core.worlds import Worlds
@@ -36,7 +36,7 @@ class TeacherNode(PolicyNode):
         self._served, self._planned_at = served, 0.0
         super().__init__(**options)
         self._transforms, self._states = robot_link.Transforms(self), self.advertise(topics.STATE)
-        walls = convert.to_grid(self._world, OCCUPIED * self._world.walls)
+        walls = convert.to_walls(self._world)
         self.advertise(topics.MAP).publish(walls)  # in AHIRL's namespace, for its RViz
         self.listen(robot_link.PLAN, self._on_plan)
         robot_link.follow_map(self, self._on_map)

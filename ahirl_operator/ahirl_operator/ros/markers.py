@@ -5,7 +5,6 @@ import time
 from functools import partial
 from typing import Any
 
-import numpy as np
 from geometry_msgs.msg import Point as PointMessage
 from geometry_msgs.msg import PointStamped
 from std_msgs.msg import Header
@@ -14,7 +13,6 @@ from visualization_msgs.msg import InteractiveMarkerFeedback as Feedback
 
 from ahirl_core.arrays import Point
 from ahirl_core.errors import InputError
-from ahirl_core.map_server import OCCUPIED
 from ahirl_core.ros import convert, topics
 from ahirl_core.ros.node import run
 from ahirl_core.world import World
@@ -83,7 +81,7 @@ class MarkersNode(Viewer):
             shapes.append(Shape("reach", Form.LINE, ring, drawing.FADED, 2))
         if (task := scene.episode.task) and task.world is not self._world:
             self._world = task.world
-            self._walls.publish(convert.to_grid(task.world, np.int8(OCCUPIED) * task.world.walls))
+            self._walls.publish(convert.to_walls(task.world))
         self._scenery.draw([*shapes, *layout.surroundings(scene, hint)], pixel)
         self._rules.draw([*drawing.rules(scene)], pixel)
         self._update_controls()

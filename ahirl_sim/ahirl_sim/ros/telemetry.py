@@ -14,7 +14,6 @@ from std_msgs.msg import Header, String
 from tf2_msgs.msg import TFMessage
 
 from ahirl_core.arrays import Floats
-from ahirl_core.map_server import OCCUPIED
 from ahirl_core.robots import ANT, CONTROL_STEP, Robot, heading
 from ahirl_core.ros import convert, topics
 from ahirl_core.ros.node import GraphNode
@@ -54,7 +53,7 @@ class Telemetry:
             turn = Rotation.from_euler("z", float(heading(qpos) - heading(before)))
             self._odom_place = qpos[:3] + turn.apply(self._odom_place - before[:3])
             self._odom_place[2], self._odom_turn = 0.0, turn * self._odom_turn
-        self._map.publish(convert.to_grid(world, OCCUPIED * world.walls))
+        self._map.publish(convert.to_walls(world))
         self._description.publish(String(data=self._skeleton.urdf()))
         half_yaw = world.origin[2] / 2
         downward = np.array([0, math.cos(half_yaw), math.sin(half_yaw), 0])
