@@ -62,10 +62,8 @@ def read_map(path: Path) -> tuple[OccupancyMap, np.ndarray | None, list[str]]:
 def load_mask(path: Path, world: World, scale: float = 1.0) -> Bools:
     """Mark the cells of `world` whose centres a map_server mask covers, to any degree."""
     centres = world.centres(np.arange(world.walls.size))
-    covered = (
-        OccupancyMap.read(path, is_mask=True).scaled(scale).at(centres).reshape(world.walls.shape)
-        > FREE
-    )
+    mask = OccupancyMap.read(path, is_mask=True).scaled(scale)
+    covered = mask.at(centres).reshape(world.walls.shape) > FREE
     if not (covered & ~world.walls).any():
         raise InputError(f"{path}: the mask covers none of the map's floor; check its origin")
     return covered

@@ -6,7 +6,7 @@ import yaml
 from PIL import Image
 
 from ahirl_core.errors import InputError
-from ahirl_core.map_files import load_world
+from ahirl_core.map_files import load_mask, load_world
 from ahirl_core.map_server import OccupancyMap
 from ahirl_core.worlds import Worlds
 
@@ -42,6 +42,14 @@ def test_unmapped_grey_is_never_floor_and_that_is_said_once(tmp_path, capsys):
     assert capsys.readouterr().err.count("grey 205 is taken as unmapped") == 1
     all_grey = save_map(tmp_path, [[0, 205]], free_thresh=0.25)
     assert OccupancyMap.read(all_grey).values.tolist() == [[100, 0]]
+
+
+def test_a_masks_grey_is_unmarked_and_gets_no_warning(tmp_path, capsys):
+    world = load_world(save_map(tmp_path, [[254] * 4], "plain"))
+    mask = save_map(tmp_path, [[0, 205, 206, 254]], "grey_mask", free_thresh=0.25)
+    covered = load_mask(mask, world)
+    assert covered[:, 0].all() and covered.mean() == 0.25
+    assert not capsys.readouterr().err
 
 
 def test_transparent_pixels_are_unknown_and_so_walls(tmp_path):
