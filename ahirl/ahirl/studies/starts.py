@@ -38,7 +38,7 @@ def describe_starts(
 def draw_starts(examples: dict[str, list[dict[str, Any]]]) -> Figure:
     """Draw a row for each method."""
     figure = Figure((2.2 * EXAMPLES + 0.4, 2.2 * len(examples) + 0.4), layout="constrained")
-    figure.suptitle("The last starts chosen (dot) for the goal that was dealt (star)")
+    figure.suptitle("The last starts chosen (dot) for the generated goal (star)")
     rows = figure.subplots(len(examples), EXAMPLES, squeeze=False)
     for row, (name, shown) in zip(rows, examples.items(), strict=True):
         row[0].set_ylabel(name, parse_math=False)
