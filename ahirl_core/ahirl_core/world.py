@@ -126,7 +126,8 @@ class World:
     def fine_clearance(self) -> Floats:
         """Exact distance to the nearest wall on a lattice that holds each corner of each cell."""
         parts = round(self.cell / self.lattice_step)
-        return grids.distances_to_walls(self.walls, parts, self.lattice_step)
+        walls = np.ascontiguousarray(self.walls)  # Numba compiles anew for any other layout
+        return grids.distances_to_walls(walls, parts, self.lattice_step)
 
     @property
     def clearance(self) -> Floats:

@@ -8,7 +8,7 @@ from ahirl_core.arrays import Floats
 from ahirl_core.errors import InputError
 from ahirl_core.map_files import with_masks, world_of
 from ahirl_core.map_server import OccupancyMap
-from ahirl_core.roadmap import Roadmap
+from ahirl_core.roadmap import NoRouteError, Roadmap
 from ahirl_core.robots import Robot
 from ahirl_core.words import counted
 from ahirl_core.world import World
@@ -53,6 +53,7 @@ class RunOnMap:
         world, robot = self._world[1], settings.robot_description()
         planner = planner_for(policy, world, robot)
         costs, changes = planner.cost_map(world), planner.recognition(world).text
+        _compile_search(costs.roadmap, costs.searched)
         news = f"{counted(planner.memory.count, 'label')}, for a radius of {robot.radius:g} m"
         return TaughtCosts(
             costs.roadmap, robot, costs.searched, "; ".join(filter(None, [news, changes]))
@@ -65,6 +66,14 @@ class RunOnMap:
                 (self._folder / run_file.NAME).read_text(errors="replace")
             }
         return set()
+
+
+def _compile_search(roadmap: Roadmap, cost: Floats) -> None:
+    """Plan a route that goes nowhere. Compiling during a request would outlast Nav2's patience."""
+    if roadmap.open.any():
+        x, y = roadmap.points[roadmap.open.argmax()].tolist()
+        with suppress(NoRouteError):
+            roadmap.route(cost, (x, y), (x, y))
 
 
 def prepare_run(folder: Path, radius: float | None) -> None:

@@ -1,10 +1,13 @@
+import subprocess
+import sys
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from support.costmaps import EAST, HALL, WEST, goes_north, inflated
+from support.costmaps import EAST, HALL, WEST, goes_north, hall_run, inflated
 
 from ahirl_core import polylines
 from ahirl_core.errors import InputError
@@ -158,3 +161,29 @@ def test_a_correction_holds_until_it_is_passed_and_yields_to_an_obstacle():
     correction.path(free, (5.7, 1.2), [EAST])
     assert goes_north(correction.path(free, WEST, [EAST]))
     assert goes_north(Correction((11.0, 4.0), point).path(free, WEST, [EAST]))
+
+
+def test_nothing_is_left_to_compile_once_a_run_is_read(tmp_path):
+    program = """
+import sys
+from pathlib import Path
+from support.costmaps import EAST, HALL, WEST, inflated
+from ahirl_core import grids, kernels
+from ahirl_core.map_server import OccupancyMap
+from ahirl_nav2.building import RunOnMap
+from ahirl_nav2.planning import PathPlanner
+
+def compiled():
+    loops = {**vars(grids), **vars(kernels)}
+    return {name: len(getattr(each, "signatures", ())) for name, each in loops.items()}
+
+served = OccupancyMap(100 * HALL.walls, HALL.cell, HALL.origin)
+taught = RunOnMap(Path(sys.argv[1]), None).costs_if_changed(served)
+before, planner = compiled(), None
+for costmap in (inflated(), inflated((6.0, 4.7, 0.2))):
+    planner = PathPlanner.of(taught.roadmap, taught.robot, taught.cost, costmap, planner)
+    planner.path(WEST, [EAST])
+print([name for name, count in compiled().items() if count != before[name]])
+"""
+    command = sys.executable, "-c", program, hall_run(tmp_path)
+    assert subprocess.check_output(command, cwd=Path(__file__).parents[1], text=True) == "[]\n"
