@@ -103,7 +103,7 @@ class PathPlanner:
         Smoothing takes a route as near to obstacles as its ends are.
         """
         roadmap = self.roadmap
-        room = kernels.clearance(roadmap.graph.walls, *roadmap.world.along_grid(point))
+        (room,) = kernels.clearances(roadmap.graph.walls, roadmap.world.to_grid([point]))
         if room >= roadmap.radius or (node := roadmap.entry(point)) < 0:
             return point
         x, y = roadmap.points[node].tolist()

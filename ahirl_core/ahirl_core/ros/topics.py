@@ -47,7 +47,6 @@ EPISODE = Topic("episode", msg.Episode, _latched())
 STATE = Topic("state", msg.State, _latched())
 SUBGOAL = Topic("subgoal", msg.Subgoal, _latched())
 TORQUES = Topic("torques", msg.Torques, _latched())
-CMD_VEL = Topic("cmd_vel", Twist, _latched())  # a wheeled robot's action; `torques` numbers it
 REQUEST = Topic("request", msg.Request, _latched())
 PACE = Topic("pace", msg.Pace, _latched())
 LOOK = Topic("look", msg.World, _latched())
@@ -55,6 +54,8 @@ PICTURE = Topic("picture", msg.Picture, _latched())
 EMBEDDING = Topic("embedding", msg.Embedding, _latched())
 SEEING = (LOOK, PICTURE, EMBEDDING)
 LOCKSTEP = (RUN, SNAPSHOT, START, EPISODE, STATE, SUBGOAL, TORQUES, REQUEST, PACE, *SEEING)
+# A wheeled robot's action, which `torques` numbers. No base that joins late may get an old one.
+CMD_VEL = Topic("cmd_vel", Twist, QoSProfile(depth=1))
 
 # An operator sends a click or a command again until a notice with its id comes.
 CLICK = Topic("click", msg.Click, _EVENTS)

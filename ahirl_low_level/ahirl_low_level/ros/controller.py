@@ -1,5 +1,6 @@
 """The controller node: an action for each state and subgoal of the same step."""
 
+import time
 from collections import OrderedDict
 from functools import lru_cache, partial
 from typing import Any
@@ -14,6 +15,7 @@ from ahirl_msgs import msg
 from ahirl_sim.bodies import body_of
 
 KEPT = 4  # messages of each kind, so that a stray one displaces nothing
+MATCHED_WITHIN = 1.0  # s; after that, the policy node's repeats mend a lost twist
 
 
 class ControllerNode(GraphNode):
@@ -67,11 +69,18 @@ class ControllerNode(GraphNode):
             [world], qpos, qvel, [subgoal.point.tolist()], by_operator=subgoal.by_operator
         )
         if body_of(controller.robot).takes_twist:
+            self._await_listener()
             if refusal := self._bases.refusal():
                 self.failure, self.finished = refusal, True
                 return
             self._twists().publish(convert.to_twist(*action))
         self._torques.publish(msg.Torques(tick=state.tick, values=convert.sequence(action)))
+
+    def _await_listener(self) -> None:
+        """Twists are not latched, so one that is sent before the simulator is matched is lost."""
+        deadline = time.monotonic() + MATCHED_WITHIN
+        while not self._twists().get_subscription_count() and time.monotonic() < deadline:
+            time.sleep(0.005)
 
 
 def _keep(recent: OrderedDict[Any, Any], key: object, value: object) -> None:
