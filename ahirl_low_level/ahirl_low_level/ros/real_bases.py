@@ -8,6 +8,7 @@ from ahirl_core.ros.node import GraphNode
 
 SIMULATOR = "simulator"
 UNNAMED = "_NODE_NAME_UNKNOWN_"  # a node that was only just discovered, or was killed
+HEARD_WITHIN = 2.0  # s after this node starts, by which those that were there first are discovered
 ENDPOINTS_WITHIN = 1.0  # s after a node's first endpoint, by which DDS has told of the others
 NAME_WITHIN = 3.5  # s more for its name, which may have to wait for a heartbeat
 
@@ -17,6 +18,7 @@ class RealBases:
 
     def __init__(self, node: GraphNode) -> None:
         self._node, self._listeners = node, 0
+        self._all_heard_at = time.monotonic() + HEARD_WITHIN
         self._odom = node.resolve_topic_name(topics.ODOM.name)
 
     def refusal(self) -> InputError | None:
@@ -30,6 +32,8 @@ class RealBases:
         )
 
     def _await_discovery(self) -> None:
+        if (early := self._all_heard_at - time.monotonic()) > 0:
+            time.sleep(early)
         before, self._listeners = self._listeners, self._node.count_subscribers(topics.CMD_VEL.name)
         if self._listeners <= before:
             return
