@@ -71,7 +71,7 @@ class ScriptedOperator:
         drawn = stream(seed, "multipliers").permutation(MULTIPLIERS).tolist()
         self.multipliers = {} if on_map else dict(zip(FLOOR_NAMES, drawn, strict=True))
         self.cost = HiddenCost(robot, self.multipliers, rules or SiteRules())
-        self._routes_to = lru_cache(maxsize=128)(self.cost.routes_to)
+        self._routes_to = lru_cache(maxsize=1)(self.cost.routes_to)  # each holds its world
         self._best_route = lru_cache(maxsize=1)(self.cost.best_route)
 
     @classmethod
