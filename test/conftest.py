@@ -5,6 +5,10 @@ from pathlib import Path
 os.environ["ROS_PYTHON_CHECK_FIELDS"] = "1"
 os.environ["ROS_AUTOMATIC_DISCOVERY_RANGE"] = "LOCALHOST"
 os.environ["OPENBLAS_NUM_THREADS"] = os.environ["OMP_NUM_THREADS"] = "1"
+# AVX-512 rounds differently, and a seeded walk or fit then goes another way. Keep to AVX2.
+if "avx512f" in Path("/proc/cpuinfo").read_text():
+    os.environ["NPY_DISABLE_CPU_FEATURES"] = "X86_V4 AVX512_ICL AVX512_SPR"
+    os.environ["OPENBLAS_CORETYPE"] = "Haswell"
 
 import pytest
 from hypothesis import settings

@@ -114,7 +114,7 @@ def test_a_start_on_the_goal_is_refused_and_keeps_the_set_up():
 @pytest.mark.parametrize(
     "flags",
     [
-        {"policy": "mlp"},
+        {"policy": "mlp", "seed": "7"},  # which doubts early in its first episode
         {"ask": "always", "operator": "waypoint", "walls": "known"},
         {"ask": "always", "policy": "lidar"},
         {"ask": "always", "start": "random", "schedule": "paper"},
